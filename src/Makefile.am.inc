@@ -1,0 +1,130 @@
+# The library. It is given no GTK flags, so it cannot come to need them.
+noinst_LIBRARIES += liblightcone.a
+
+# What decides the bytes of a cache.
+stored_sources = \
+	src/base/lc-arena.c \
+	src/base/lc-arena.h \
+	src/base/lc-base.c \
+	src/base/lc-base.h \
+	src/base/lc-folder.c \
+	src/base/lc-folder.h \
+	src/base/lc-parallel.c \
+	src/base/lc-parallel.h \
+	src/base/lc-progress.c \
+	src/base/lc-progress.h \
+	src/base/lc-sink.c \
+	src/base/lc-sink.h \
+	src/base/lc-text.c \
+	src/base/lc-text.h \
+	src/base/lc-value.c \
+	src/base/lc-value.h \
+	src/base/lc-xml.c \
+	src/base/lc-xml.h \
+	src/trace/lc-block.c \
+	src/trace/lc-block.h \
+	src/trace/lc-builder.c \
+	src/trace/lc-builder.h \
+	src/trace/lc-edges.c \
+	src/trace/lc-edges.h \
+	src/trace/lc-event.h \
+	src/trace/lc-lens.c \
+	src/trace/lc-lens.h \
+	src/trace/lc-match.c \
+	src/trace/lc-match.h \
+	src/trace/lc-pairs.c \
+	src/trace/lc-pairs.h \
+	src/trace/lc-process-writer.c \
+	src/trace/lc-process-writer.h \
+	src/trace/lc-summary.c \
+	src/trace/lc-summary.h \
+	src/trace/lc-trace.c \
+	src/trace/lc-trace.h \
+	src/trace/lc-warning.c \
+	src/trace/lc-warning.h \
+	src/formats/lc-archive.c \
+	src/formats/lc-archive.h \
+	src/formats/lc-format.c \
+	src/formats/lc-format.h \
+	src/formats/lc-input.c \
+	src/formats/lc-input.h \
+	src/formats/lc-nope-encode.c \
+	src/formats/lc-nope-names.c \
+	src/formats/lc-nope-reader.c \
+	src/formats/lc-nope-writer.c \
+	src/formats/lc-nope.h \
+	src/formats/lc-source.c \
+	src/formats/lc-source.h \
+	src/clocks/lc-cone.c \
+	src/clocks/lc-cone.h \
+	src/clocks/lc-lamport.c \
+	src/clocks/lc-lamport.h \
+	src/clocks/lc-order.c \
+	src/clocks/lc-order.h \
+	src/clocks/lc-vector.c \
+	src/clocks/lc-vector.h \
+	src/loader/lc-cache-file.c \
+	src/loader/lc-cache-file.h \
+	src/loader/lc-cache.c \
+	src/loader/lc-cache.h \
+	src/loader/lc-loader.c \
+	src/loader/lc-loader.h
+
+derived_sources = \
+	src/analysis/lc-event-set.c \
+	src/analysis/lc-event-set.h \
+	src/analysis/lc-fields.c \
+	src/analysis/lc-fields.h \
+	src/analysis/lc-filter.c \
+	src/analysis/lc-filter.h \
+	src/analysis/lc-overview.c \
+	src/analysis/lc-overview.h \
+	src/analysis/lc-query-parse.c \
+	src/analysis/lc-query-run.c \
+	src/analysis/lc-query.h \
+	src/analysis/lc-time.c \
+	src/analysis/lc-time.h \
+	src/diagram/lc-export.c \
+	src/diagram/lc-export.h \
+	src/diagram/lc-frame.c \
+	src/diagram/lc-frame.h \
+	src/diagram/lc-graph.c \
+	src/diagram/lc-graph.h \
+	src/diagram/lc-layout-density.c \
+	src/diagram/lc-layout-events.c \
+	src/diagram/lc-layout-labels.c \
+	src/diagram/lc-layout-legend.c \
+	src/diagram/lc-layout-margins.c \
+	src/diagram/lc-layout-messages.c \
+	src/diagram/lc-layout-overlay.c \
+	src/diagram/lc-layout-survey.c \
+	src/diagram/lc-layout.h \
+	src/diagram/lc-overlay.c \
+	src/diagram/lc-overlay.h \
+	src/diagram/lc-paint-cairo.c \
+	src/diagram/lc-paint-pixels.c \
+	src/diagram/lc-paint-svg.c \
+	src/diagram/lc-paint.h \
+	src/diagram/lc-pick.c \
+	src/diagram/lc-pick.h \
+	src/diagram/lc-pixel.h \
+	src/diagram/lc-raster.c \
+	src/diagram/lc-raster.h \
+	src/diagram/lc-rows.c \
+	src/diagram/lc-rows.h \
+	src/diagram/lc-scene.c \
+	src/diagram/lc-scene.h \
+	src/diagram/lc-shape.c \
+	src/diagram/lc-shape.h \
+	src/diagram/lc-style.c \
+	src/diagram/lc-style.h \
+	src/diagram/lc-viewport.c \
+	src/diagram/lc-viewport.h
+
+liblightcone_a_SOURCES = $(stored_sources) $(derived_sources)
+
+lc-source-stamp.h: $(stored_sources)
+	$(AM_V_GEN)echo "#define LC_SOURCE_STAMP \"$$(cd $(srcdir) && cat $(stored_sources) | cksum)\"" >$@
+
+BUILT_SOURCES += lc-source-stamp.h
+CLEANFILES += lc-source-stamp.h

@@ -1,0 +1,102 @@
+#include "analysis/lc-filter.h"
+
+#include "analysis/lc-time.h"
+
+/* Splits "A..B" or "A-B". A lone value is both ends. */
+static GStrv split_range(const char *text)
+{
+    GStrv ends = g_strsplit(text, strstr(text, "..") ? ".." : "-", 2);
+
+    if (g_strv_length(ends) < 2) {
+        g_strfreev(ends);
+        ends = g_strdupv((char *[]){(char *)text, (char *)text, NULL});
+    }
+    g_strstrip(ends[0]);
+    g_strstrip(ends[1]);
+    return ends;
+}
+
+static gboolean parse_end(const LcTrace *trace, const char *text, gboolean is_time, gint64 *value,
+                          GError **error)
+{
+    if (*text == '\0')
+        return TRUE;
+    if (is_time)
+        return lc_time_parse(trace, text, value, error);
+    return g_ascii_string_to_signed(text, 10, 0, G_MAXINT64, value, NULL) ||
+           lc_fail(error, LC_ERROR_USAGE, _("“%s” is not a whole number; write a range as FROM..TO"), text);
+}
+
+static gboolean parse_range(const LcTrace *trace, const char *text, gboolean is_time, LcRange *range,
+                            GError **error)
+{
+    *range = (LcRange){text != NULL, G_MININT64, G_MAXINT64};
+    if (text == NULL)
+        return TRUE;
+
+    g_auto(GStrv) ends = split_range(text);
+    if (!parse_end(trace, ends[0], is_time, &range->first, error) ||
+        !parse_end(trace, ends[1], is_time, &range->last, error))
+        return FALSE;
+    return range->first <= range->last ||
+           lc_fail(error, LC_ERROR_USAGE, _("the range %s ends before it starts"), text);
+}
+
+static void want(LcFilter *filter, guint32 process)
+{
+    if (!filter->is_wanted[process])
+        g_array_append_val(filter->processes, process);
+    filter->is_wanted[process] = TRUE;
+}
+
+static gboolean parse_process(LcFilter *filter, const LcTrace *trace, const char *item, GError **error)
+{
+    guint32 count = trace->totals->n_processes;
+    gboolean found = FALSE;
+    LcRange range;
+
+    if (*item != '\0' && parse_range(trace, item, FALSE, &range, NULL)) {
+        if (range.first >= count || (range.last >= count && range.last != G_MAXINT64))
+            return lc_fail(error, LC_ERROR_USAGE, _("there is no process %s: the last is %u"), item,
+                           count - 1);
+        for (gint64 p = MAX(range.first, 0); p <= MIN(range.last, count - 1); p++)
+            want(filter, (guint32)p);
+        return TRUE;
+    }
+    for (guint32 p = 0; p < count; p++) {
+        if (strcmp(item, lc_trace_string(trace, trace->processes[p].name)) == 0) {
+            want(filter, p);
+            found = TRUE;
+        }
+    }
+    return found || lc_fail(error, LC_ERROR_USAGE,
+                            _("there is no process “%s”; write names, or numbers such as 0,4-7"), item);
+}
+
+gboolean lc_filter_parse(LcFilter *filter, const LcTrace *trace, const char *processes, const char *lamport,
+                         const char *time, GError **error)
+{
+    *filter = (LcFilter){0};
+    if (time != NULL && !trace->totals->has_time)
+        return lc_fail(error, LC_ERROR_USAGE, _("%s has no times, or not for all events"), trace->path);
+    if (!parse_range(trace, lamport, FALSE, &filter->lamport, error) ||
+        !parse_range(trace, time, TRUE, &filter->time, error))
+        return FALSE;
+    if (processes == NULL)
+        return TRUE;
+
+    g_auto(GStrv) items = g_strsplit(*processes ? processes : " ", ",", -1);
+    filter->processes = g_array_new(FALSE, FALSE, sizeof(guint32));
+    filter->is_wanted = g_new0(guint8, trace->totals->n_processes);
+    for (GStrv item = items; *item != NULL; item++) {
+        if (!parse_process(filter, trace, g_strstrip(*item), error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+void lc_filter_clear(LcFilter *filter)
+{
+    g_clear_pointer(&filter->processes, g_array_unref);
+    g_clear_pointer(&filter->is_wanted, g_free);
+}

@@ -1,0 +1,14 @@
+/* Zeroed memory that is freed all at once. It comes straight from the kernel, in huge pages
+ * where it is large: page faults would otherwise take most of a load's time. */
+#pragma once
+
+#include "base/lc-base.h"
+
+typedef struct LcArena LcArena;
+
+LcArena *lc_arena_new(void);
+void lc_arena_free(LcArena *arena);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcArena, lc_arena_free)
+
+/* Safe from several threads. Aligned to a cache line. Fails when memory runs out. */
+gpointer lc_arena_alloc(LcArena *arena, gsize size, GError **error);

@@ -1,0 +1,38 @@
+#include "cli/lc-command.h"
+
+#include "formats/lc-format.h"
+
+static char *format_name;
+static char *output;
+static const LcFormat *format;
+
+static const GOptionEntry options[] = {
+    {"to", 0, 0, G_OPTION_ARG_FILENAME, &format_name, N_("The format to write: nope"), N_("FORMAT")},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Where to write; nothing there is replaced"),
+     N_("PATH")},
+    {0},
+};
+
+static gboolean check(GError **error)
+{
+    if (format_name == NULL || output == NULL)
+        return lc_fail(error, LC_ERROR_USAGE, _("convert needs --to FORMAT and -o PATH"));
+    format = lc_format_find_writer(format_name, error);
+    return format != NULL;
+}
+
+static gboolean run(LcInvocation *invocation, GError **error)
+{
+    return format->write(invocation->trace, output, invocation->progress, error);
+}
+
+const LcCommand lc_command_convert = {
+    .name = "convert",
+    .usage = "TRACE --to FORMAT -o PATH",
+    .summary = N_("Write a trace in another format"),
+    .examples = "convert traces/nope/ring --to nope -o copy.traces",
+    .flags = LC_TAKES_TRACE | LC_TAKES_LOAD,
+    .options = options,
+    .check = check,
+    .run = run,
+};

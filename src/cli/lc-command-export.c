@@ -1,0 +1,141 @@
+#include "cli/lc-command.h"
+
+#include "base/lc-text.h"
+#include "diagram/lc-export.h"
+
+static char *output;
+static char *type_name;
+static char *axis_name;
+static char *labels_name;
+static char *marker_names;
+static char *cone_event;
+static char *scale_text;
+static LcExport export;
+static LcStyle style;
+static int axis = -1;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
+     N_("A .svg, .pdf, .png, .dot or .graphml file, or - for standard output"), N_("FILE")},
+    {"to", 0, 0, G_OPTION_ARG_FILENAME, &type_name, N_("One of those types, whatever the file's name"),
+     N_("TYPE")},
+    {"axis", 0, 0, G_OPTION_ARG_FILENAME, &axis_name,
+     N_("logical or physical (default: physical with --time, else logical)"), N_("AXIS")},
+    {"labels", 0, 0, G_OPTION_ARG_FILENAME, &labels_name, N_("Write lamport or vector clocks at the events"),
+     N_("CLOCK")},
+    {"cone", 0, 0, G_OPTION_ARG_FILENAME, &cone_event, N_("Colour this event's past and future"),
+     N_("EVENT")},
+    {"mark", 0, 0, G_OPTION_ARG_FILENAME, &marker_names,
+     N_("Markers: call, wildcard, mismatch; with --cone also partner, line"), N_("LIST")},
+    {"width", 0, 0, G_OPTION_ARG_INT, &export.width, N_("The picture's width (default: to fit)"),
+     N_("PIXELS")},
+    {"height", 0, 0, G_OPTION_ARG_INT, &export.height, N_("The picture's height (default: to fit)"),
+     N_("PIXELS")},
+    {"scale", 0, 0, G_OPTION_ARG_FILENAME, &scale_text,
+     N_("Multiply the pixels of a PNG, or of the dense parts of other pictures"), N_("FACTOR")},
+    {"grid", 0, 0, G_OPTION_ARG_NONE, &style.has_grid, N_("Draw a grid"), NULL},
+    {"dark", 0, 0, G_OPTION_ARG_NONE, &style.is_dark, N_("Use a dark background"), NULL},
+    {0},
+};
+
+static gboolean check_markers(GError **error)
+{
+    g_auto(GStrv) names = g_strsplit(marker_names ? marker_names : "", ",", -1);
+
+    for (GStrv name = names; *name != NULL; name++) {
+        int marker = lc_text_choose(g_strstrip(*name), lc_marker_names, "--mark", error);
+
+        if (marker < 0)
+            return FALSE;
+        style.markers |= 1U << marker;
+    }
+    if (cone_event == NULL && (style.markers & (LC_MARKER_PARTNER | LC_MARKER_LINE)))
+        return lc_fail(error, LC_ERROR_USAGE,
+                       _("--mark: partner and line need an event; give it with --cone"));
+    return TRUE;
+}
+
+static gboolean check_size(GError **error)
+{
+    char *end = NULL;
+
+    for (int i = 0; i < 2; i++) {
+        int side = i == 0 ? export.width : export.height;
+
+        if (side != 0 && (side < LC_EXPORT_MIN_SIDE || side > LC_EXPORT_MAX_SIDE))
+            return lc_fail(error, LC_ERROR_USAGE, _("--width and --height go from %d to %d"),
+                           LC_EXPORT_MIN_SIDE, LC_EXPORT_MAX_SIDE);
+    }
+    export.scale = g_ascii_strtod(scale_text ? scale_text : "1", &end);
+    return (*end == '\0' && export.scale >= 0.5 && export.scale <= 8) ||
+           lc_fail(error, LC_ERROR_USAGE, _("--scale is a number from 0.5 to 8"));
+}
+
+static gboolean check(GError **error)
+{
+    int labels = LC_LABELS_NONE;
+    int type = LC_EXPORT_SVG;
+
+    if (output == NULL)
+        return lc_fail(error, LC_ERROR_USAGE, _("export needs -o FILE"));
+    if ((type_name != NULL && (type = lc_text_choose(type_name, lc_export_type_names, "--to", error)) < 0) ||
+        (axis_name != NULL && (axis = lc_text_choose(axis_name, lc_axis_names, "--axis", error)) < 0) ||
+        (labels_name != NULL &&
+         (labels = lc_text_choose(labels_name, lc_label_names, "--labels", error)) < 0))
+        return FALSE;
+    export.type = (LcExportType)type;
+    style.labels = (LcLabels)labels;
+    return check_markers(error) && check_size(error) &&
+           (type_name != NULL || strcmp(output, "-") == 0 ||
+            lc_export_type_from_path(output, &export.type, error));
+}
+
+static gboolean run(LcInvocation *invocation, GError **error)
+{
+    LcTrace *trace = invocation->trace;
+    const GArray *processes = invocation->filter.processes;
+    g_auto(LcOverlay) overlay = {0};
+    LcEventId apex = LC_NO_EVENT;
+
+    if (cone_event != NULL) {
+        if (!lc_trace_parse_event(trace, cone_event, &apex, error))
+            return FALSE;
+        overlay.cone = lc_placed_cone_new(trace, apex);
+        overlay.selection = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(LcEventSpan)),
+                                                &(LcEventSpan){apex, apex}, 1);
+    }
+    if (axis < 0)
+        axis = invocation->filter.time.is_set ? LC_AXIS_PHYSICAL : LC_AXIS_LOGICAL;
+
+    g_autoptr(LcRows) rows = processes
+                                 ? lc_rows_new_from_list(trace->totals->n_processes,
+                                                         (const guint32 *)processes->data, processes->len)
+                                 : NULL;
+    g_autoptr(LcScene) scene = lc_scene_new(trace, (LcAxis)axis, rows, &style, apex, NULL);
+    LcExport job = export;
+
+    job.scene = scene;
+    job.overlay = &overlay;
+    job.filter = &invocation->filter;
+    job.progress = invocation->progress;
+    if (!lc_export_write(&job, output, error))
+        return FALSE;
+    if (job.lacks_labels)
+        lc_print_problem(_("some events have no room for a label; choose fewer processes, a shorter range or "
+                           "a greater --width"));
+    return TRUE;
+}
+
+const LcCommand lc_command_export = {
+    .name = "export",
+    .usage = "TRACE -o FILE",
+    .summary = N_("Draw the space-time diagram, or write the causality graph"),
+    .examples = "export traces/nope/halo -o halo.svg --cone 2:6\n"
+                "export traces/nope/ring -o ring.pdf --labels vector\n"
+                "export traces/nope/master-workers -o farm.png --axis physical --mark wildcard\n"
+                "export traces/nope/halo -o halo.dot --processes 0-2 --lamport 1..8",
+    .flags = LC_TAKES_TRACE | LC_TAKES_LOAD | LC_TAKES_FILTER,
+    .options = options,
+    .check = check,
+    .run = run,
+};

@@ -1,0 +1,94 @@
+#include "cli/lc-command.h"
+
+#include "analysis/lc-overview.h"
+
+static void write_for_people(LcSink *out, const GArray *facts)
+{
+    glong width = 0;
+
+    for (guint i = 0; i < facts->len; i++)
+        width = MAX(width, g_utf8_strlen(g_array_index(facts, LcFact, i).label, -1));
+    for (guint i = 0; i < facts->len; i++) {
+        const LcFact *fact = &g_array_index(facts, LcFact, i);
+
+        if (fact->for_people != NULL)
+            lc_sink_printf(out, "%s%*s  %s\n", fact->label, (int)(width - g_utf8_strlen(fact->label, -1)), "",
+                           fact->for_people);
+    }
+}
+
+static void write_warnings(LcSink *out, const LcTrace *trace)
+{
+    static const char *const keys[] = {"cause",  "damage", "count",   "file",
+                                       "offset", "event",  "message", NULL};
+    g_autoptr(LcTable) table = lc_table_new(out, LC_FORM_JSON, keys);
+
+    for (LcCause cause = 0; cause < LC_N_CAUSES; cause++) {
+        const LcWarning *warning = &trace->totals->warnings[cause];
+
+        if (warning->count == 0)
+            continue;
+
+        g_autofree char *message = lc_warning_explain(cause, warning, FALSE);
+        LcStringId file = warning->process == LC_NO_PROCESS ? 0 : trace->processes[warning->process].file;
+        lc_table_add(table, LC_WORD(lc_cause_name(cause)));
+        lc_table_add(table, LC_BOOLEAN(lc_cause_is_damage(cause)));
+        lc_table_add(table, LC_NUMBER(warning->count));
+        lc_table_add(table, lc_value_text(lc_trace_string(trace, file)));
+        lc_table_add(table, warning->offset == LC_NO_OFFSET ? LC_NO_VALUE : LC_NUMBER(warning->offset));
+        lc_table_add_event(table, trace, lc_trace_warning_event(trace, cause));
+        lc_table_add(table, lc_value_text(message));
+    }
+}
+
+static void write_json(LcSink *out, const LcTrace *trace, const GArray *facts)
+{
+    lc_sink_print(out, "{\n");
+    for (guint i = 0; i < facts->len; i++) {
+        lc_sink_printf(out, "  \"%s\": ", g_array_index(facts, LcFact, i).key);
+        lc_json_write_value(out, g_array_index(facts, LcFact, i).value);
+        lc_sink_print(out, ",\n");
+    }
+    lc_sink_print(out, "  \"warnings\": ");
+    write_warnings(out, trace);
+    lc_sink_print(out, "\n}");
+}
+
+static void write_rows(LcInvocation *invocation, const GArray *facts)
+{
+    g_autoptr(LcTable) table =
+        lc_table_new(invocation->out, invocation->form, (const char *[]){"key", "value", NULL});
+    guint n_warnings = 0;
+
+    for (guint i = 0; i < facts->len; i++) {
+        lc_table_add(table, LC_WORD(g_array_index(facts, LcFact, i).key));
+        lc_table_add(table, g_array_index(facts, LcFact, i).value);
+    }
+    for (LcCause cause = 0; cause < LC_N_CAUSES; cause++)
+        n_warnings += invocation->trace->totals->warnings[cause].count > 0;
+    lc_table_add(table, LC_WORD("warnings"));
+    lc_table_add(table, LC_NUMBER(n_warnings));
+}
+
+static gboolean run(LcInvocation *invocation, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GArray) facts = lc_overview_new(invocation->trace);
+
+    if (invocation->form == LC_FORM_TABLE)
+        write_for_people(invocation->out, facts);
+    else if (invocation->form == LC_FORM_JSON)
+        write_json(invocation->out, invocation->trace, facts);
+    else
+        write_rows(invocation, facts);
+    return TRUE;
+}
+
+const LcCommand lc_command_info = {
+    .name = "info",
+    .usage = "TRACE",
+    .summary = N_("Sum up a trace, and say whether it is damaged"),
+    .examples = "info traces/nope/halo\n"
+                "info traces/nope/halo --format json",
+    .flags = LC_TAKES_TRACE | LC_TAKES_LOAD | LC_TAKES_FORM,
+    .run = run,
+};

@@ -1,0 +1,59 @@
+/* What the subcommands of `lightcone` share. Each is one file and one row in main.c. */
+#pragma once
+
+#include "analysis/lc-query.h"
+#include "cli/lc-progress-bar.h"
+#include "cli/lc-table.h"
+
+typedef enum {
+    LC_EXIT_DONE = 0,
+    LC_EXIT_FAILED = 2,
+    LC_EXIT_DAMAGED = 3,
+} LcExitStatus;
+
+typedef enum {
+    LC_TAKES_TRACE = 1 << 0,  /* it is loaded before the command runs */
+    LC_TAKES_LOAD = 1 << 1,   /* --no-cache, --time-unit */
+    LC_TAKES_FORM = 1 << 2,   /* --format */
+    LC_TAKES_FILTER = 1 << 3, /* --processes, --lamport, --time */
+    LC_TAKES_WHERE = 1 << 4,  /* --where */
+} LcCommandFlags;
+
+typedef struct {
+    char **operands; /* those after the trace */
+    LcTrace *trace;
+    LcFilter filter;
+    GArray *terms; /* NULL without --where */
+    gboolean no_cache;
+    char *time_unit;
+    LcForm form;
+    LcSink *out;
+    LcProgressBar *bar;
+    LcProgress *progress; /* NULL unless the bar shows */
+} LcInvocation;
+
+typedef struct {
+    const char *name;
+    const char *usage;    /* the operands */
+    const char *summary;  /* untranslated */
+    const char *examples; /* command lines, one per line */
+    LcCommandFlags flags;
+    guint n_operands; /* after the trace, for a command that takes one */
+    const GOptionEntry *options;
+    gboolean (*check)(GError **error); /* its options, before the trace is loaded; may be NULL */
+    gboolean (*run)(LcInvocation *invocation, GError **error);
+} LcCommand;
+
+extern const LcCommand lc_command_cache, lc_command_clocks, lc_command_cone, lc_command_convert,
+    lc_command_events, lc_command_export, lc_command_info, lc_command_order, lc_command_view;
+
+/* `arguments` start with the command's name. */
+LcExitStatus lc_command_main(const LcCommand *command, char **arguments);
+
+void lc_print_problem(const char *message);
+
+/* The events that pass the filter and --where. */
+LcEventSet *lc_invocation_select(LcInvocation *invocation);
+
+/* An event's name as a cell; empty for LC_NO_EVENT. */
+void lc_table_add_event(LcTable *table, const LcTrace *trace, LcEventId event);

@@ -1,0 +1,100 @@
+/* Clocks written above the events that have room for them. */
+#include "diagram/lc-layout.h"
+
+#include "clocks/lc-vector.h"
+
+#define SMALLEST_LABELLED_ROW 24
+#define MAX_LABELS 4000
+
+/* Gives each event in `labels` its text. A vector has the entries of the shown processes. */
+static void write_vectors(const LcLayout *layout, GHashTable *labels, guint32 last_clock)
+{
+    const LcTrace *trace = layout->trace;
+    g_autoptr(LcOrder) order = lc_order_new(trace, 1, last_clock, NULL);
+    g_autoptr(LcVectorStream) stream = lc_vector_stream_new(trace);
+    const LcOrderedEvent *events;
+    gsize count;
+
+    while (lc_order_next(order, &events, &count)) {
+        for (const LcOrderedEvent *event = events; event < events + count; event++) {
+            const guint32 *vector = lc_vector_stream_step(stream, event, NULL);
+            GString *label = g_hash_table_lookup(labels, GUINT_TO_POINTER(event->id));
+
+            if (vector == NULL)
+                return;
+            for (guint32 p = 0; label != NULL && p < trace->totals->n_processes; p++) {
+                if (layout->scene->rows->row_of_process[p] != LC_NO_ROW)
+                    g_string_append_printf(label, label->len > 0 ? ",%u" : "%u", vector[p]);
+            }
+        }
+    }
+}
+
+static void free_label(gpointer label)
+{
+    g_string_free(label, TRUE);
+}
+
+static GHashTable *write_labels(const LcLayout *layout, guint first_shape)
+{
+    const LcRows *rows = layout->scene->rows;
+    GArray *shapes = layout->frame->shapes;
+    GHashTable *labels = g_hash_table_new_full(NULL, NULL, NULL, free_label);
+    gboolean is_vector = layout->scene->style.labels == LC_LABELS_VECTOR;
+    guint32 last_clock = 0;
+
+    if (layout->viewport->row_height < SMALLEST_LABELLED_ROW || layout->n_events > MAX_LABELS ||
+        (is_vector && (layout->trace->totals->n_events > layout->detail->max_vector_events ||
+                       rows->row_starts[rows->n_rows] * 5.0 > layout->viewport->width)))
+        return labels;
+    for (guint i = first_shape; i < shapes->len; i++) {
+        LcEventId event = g_array_index(shapes, LcShape, i).event;
+
+        if (event != LC_NO_EVENT) {
+            GString *label = g_string_new(NULL);
+
+            if (!is_vector)
+                g_string_printf(label, "%u", lc_trace_lamport(layout->trace, event));
+            g_hash_table_insert(labels, GUINT_TO_POINTER(event), label);
+            last_clock = MAX(last_clock, lc_trace_lamport(layout->trace, event));
+        }
+    }
+    if (is_vector)
+        write_vectors(layout, labels, last_clock);
+    return labels;
+}
+
+void lc_layout_add_labels(const LcLayout *layout, guint first_shape)
+{
+    if (layout->scene->style.labels == LC_LABELS_NONE)
+        return;
+
+    g_autoptr(GHashTable) labels = write_labels(layout, first_shape);
+    GArray *shapes = layout->frame->shapes;
+    guint end = shapes->len;
+    LcPoint taken = {0, -G_MAXDOUBLE}; /* the right end of the last label */
+
+    layout->frame->lacks_labels = layout->has_dense_events;
+    for (guint i = first_shape; i < end; i++) {
+        LcShape event = g_array_index(shapes, LcShape, i);
+        const GString *label = g_hash_table_lookup(labels, GUINT_TO_POINTER(event.event));
+        double half_width = label ? lc_text_width(label->str, LC_SMALL_FONT_SIZE) / 2 + 1 : 0;
+        double x = (event.x0 + event.x1) / 2;
+        double middle = (event.y0 + event.y1) / 2;
+        double y = (event.type == LC_SHAPE_GLYPH ? middle - layout->radius : event.y0) - 9;
+
+        if (event.event == LC_NO_EVENT || x < layout->viewport->left || x > layout->viewport->width)
+            continue;
+        x = fmax(fmin(x, layout->viewport->width - half_width), layout->viewport->left + half_width + 1);
+        if (label == NULL || label->len == 0 || (middle == taken.y && x - half_width < taken.x)) {
+            layout->frame->lacks_labels = TRUE;
+            continue;
+        }
+        lc_shapes_add_box(shapes, LC_SHAPE_RECT, "label-back",
+                          lc_color_with_alpha(layout->scene->theme->background, 0.75), x - half_width,
+                          y - 5.5, x + half_width, y + 5.5);
+        lc_layout_add_text(layout, "label", layout->scene->theme->text, label->str, x, y, LC_SMALL_FONT_SIZE,
+                           LC_ALIGN_MIDDLE);
+        taken = (LcPoint){x + half_width + 1, middle};
+    }
+}

@@ -1,0 +1,138 @@
+/* The selection, its partners and chain, and bookmarks. They show at every zoom. */
+#include "diagram/lc-layout.h"
+
+#define BOLD_LINE 2.0F
+#define MOST_PARTNERS 200U
+#define MOST_SPANS_WITH_PARTNERS 8U
+
+/* Where an event is drawn. Returns FALSE if its process is hidden. */
+static gboolean locate(const LcLayout *layout, LcEventId event, LcPoint *start, LcPoint *end)
+{
+    LcPlace place = lc_scene_place(layout->scene, event);
+
+    *start = (LcPoint){lc_viewport_x(layout->viewport, place.start), lc_layout_y(layout, place.row)};
+    *end = (LcPoint){lc_viewport_x(layout->viewport, place.end), start->y};
+    return place.row != LC_NO_ROW;
+}
+
+static gboolean is_in_view(const LcLayout *layout, LcPoint start, LcPoint end)
+{
+    return end.x > -20 && start.x < layout->viewport->width + 20 && start.y > -20 &&
+           start.y < layout->viewport->height + 20;
+}
+
+static void add_outline(const LcLayout *layout, LcEventSpan span, const char *role, LcColor color)
+{
+    GArray *shapes = layout->frame->shapes;
+    LcPoint start;
+    LcPoint end;
+    LcPoint unused;
+
+    if (!locate(layout, span.first, &start, &unused) || !locate(layout, span.last, &unused, &end) ||
+        !is_in_view(layout, start, end))
+        return;
+    if (span.first == span.last && end.x - start.x < 3) {
+        lc_shapes_add_glyph(shapes, role, color, LC_GLYPH_CIRCLE, (start.x + end.x) / 2, start.y,
+                            fmax(layout->radius, 2.5) + 4.5)
+            ->is_hollow = TRUE;
+        return;
+    }
+
+    double room = layout->scene->axis == LC_AXIS_LOGICAL ? layout->radius + 2 : 1;
+    double left = lc_layout_clamp_x(layout, start.x - room);
+    double right = lc_layout_clamp_x(layout, end.x + room);
+    double half = fmin(layout->bar_height / 2 + 3, layout->viewport->row_height / 2);
+    if (span.first != span.last)
+        lc_shapes_add_box(shapes, LC_SHAPE_RECT, role, lc_color_with_alpha(color, half < 3 ? 0.35 : 0.14),
+                          left, start.y - half, right, start.y + half);
+    if (span.first != span.last && half < 3)
+        return;
+    half = fmax(half, 4);
+
+    const LcPoint corners[] = {
+        {left, start.y - half}, {right, start.y - half}, {right, start.y + half}, {left, start.y + half}};
+    for (gsize i = 0; i < 4; i++)
+        lc_shapes_add_box(shapes, LC_SHAPE_LINE, role, color, corners[i].x, corners[i].y,
+                          corners[(i + 1) % 4].x, corners[(i + 1) % 4].y)
+            ->size = span.first == span.last ? 1.5F : 1;
+}
+
+static void add_bold_arrow(const LcLayout *layout, LcEventId from, LcEventId to, const char *role)
+{
+    LcPoint start;
+    LcPoint end;
+    LcPoint unused;
+
+    if (!locate(layout, from, &start, &unused) || !locate(layout, to, &unused, &end))
+        return;
+
+    LcShape *arrow =
+        lc_layout_add_arrow(layout, layout->frame->shapes, role, layout->scene->theme->selection, start, end);
+    if (arrow != NULL) {
+        arrow->size = layout->viewport->row_height < 3 ? 1.25F : BOLD_LINE;
+        arrow->head *= 1.3F;
+    }
+}
+
+static void add_partners(const LcLayout *layout, LcEventId event)
+{
+    for (LcDirection direction = LC_PAST; direction <= LC_FUTURE; direction++) {
+        LcLinks links = lc_trace_links(layout->trace, event, direction);
+
+        for (guint32 i = 0; i < MIN(links.count, MOST_PARTNERS); i++) {
+            LcEventId partner = lc_links_at(&links, i);
+
+            if (!lc_trace_is_event(layout->trace, partner))
+                continue;
+            add_bold_arrow(layout, direction == LC_PAST ? partner : event,
+                           direction == LC_PAST ? event : partner, "partner");
+            add_outline(layout, (LcEventSpan){partner, partner}, "partner",
+                        lc_color_with_alpha(layout->scene->theme->selection, 0.4));
+        }
+    }
+}
+
+static void add_chain(const LcLayout *layout, const GArray *chain)
+{
+    for (guint i = 0; i < chain->len; i++) {
+        const LcHop *hop = &g_array_index(chain, LcHop, i);
+        LcPoint start;
+        LcPoint end;
+        LcPoint unused;
+
+        if (lc_trace_process_of(layout->trace, hop->from) != lc_trace_process_of(layout->trace, hop->to))
+            add_bold_arrow(layout, hop->from, hop->to, "chain");
+        else if (locate(layout, hop->from, &unused, &start) && locate(layout, hop->to, &end, &unused) &&
+                 is_in_view(layout, start, end))
+            lc_shapes_add_box(layout->frame->shapes, LC_SHAPE_LINE, "chain", layout->scene->theme->selection,
+                              lc_layout_clamp_x(layout, start.x), start.y, lc_layout_clamp_x(layout, end.x),
+                              end.y)
+                ->size = BOLD_LINE;
+    }
+}
+
+void lc_layout_add_overlay(const LcLayout *layout)
+{
+    const LcOverlay *overlay = layout->overlay;
+    const LcTheme *theme = layout->scene->theme;
+
+    if (overlay->chain != NULL)
+        add_chain(layout, overlay->chain);
+    for (guint i = 0; overlay->selection != NULL && i < overlay->selection->len; i++) {
+        LcEventSpan span = g_array_index(overlay->selection, LcEventSpan, i);
+
+        if ((layout->scene->style.markers & LC_MARKER_PARTNER) && span.first == span.last &&
+            overlay->chain == NULL && overlay->selection->len <= MOST_SPANS_WITH_PARTNERS)
+            add_partners(layout, span.first);
+        add_outline(layout, span, "selection", theme->selection);
+    }
+    for (guint i = 0; overlay->bookmarks != NULL && i < overlay->bookmarks->len; i++) {
+        LcPoint start;
+        LcPoint end;
+
+        if (locate(layout, g_array_index(overlay->bookmarks, LcEventId, i), &start, &end) &&
+            is_in_view(layout, start, start))
+            lc_shapes_add_glyph(layout->frame->shapes, "bookmark", theme->bookmark, LC_GLYPH_DOWN, start.x,
+                                fmax(start.y - layout->bar_height / 2 - 10, layout->viewport->top + 4), 4.5);
+    }
+}

@@ -1,0 +1,34 @@
+/* What is drawn over a scene for the moment: the selection and what follows from it. */
+#pragma once
+
+#include "clocks/lc-cone.h"
+
+/* A cone, and where its edges lie on each axis. Never changed once made. */
+typedef struct {
+    LcCone *cone;
+    gint64 *past_ends[LC_N_AXES];     /* by process; G_MININT64 for none */
+    gint64 *future_starts[LC_N_AXES]; /* G_MAXINT64 for none */
+} LcPlacedCone;
+
+LcPlacedCone *lc_placed_cone_new(const LcTrace *trace, LcEventId apex);
+LcPlacedCone *lc_placed_cone_ref(LcPlacedCone *placed);
+void lc_placed_cone_unref(LcPlacedCone *placed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcPlacedCone, lc_placed_cone_unref)
+
+/* Consecutive events of one process, both ends included. */
+typedef struct {
+    LcEventId first;
+    LcEventId last;
+} LcEventSpan;
+
+/* Each member may be NULL. The arrays are shared, so replace them rather than change them. */
+typedef struct {
+    LcPlacedCone *cone;
+    GArray *selection; /* of LcEventSpan */
+    GArray *chain;     /* of LcHop */
+    GArray *bookmarks; /* of LcEventId */
+} LcOverlay;
+
+void lc_overlay_copy(LcOverlay *copy, const LcOverlay *overlay);
+void lc_overlay_clear(LcOverlay *overlay);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcOverlay, lc_overlay_clear)

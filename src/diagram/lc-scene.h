@@ -1,0 +1,57 @@
+/* What a diagram shows: a trace on one axis, with its rows and style. Once prepared it never
+ * changes, so frames can be built from it on any thread. */
+#pragma once
+
+#include "diagram/lc-rows.h"
+#include "diagram/lc-style.h"
+#include "trace/lc-summary.h"
+
+typedef struct {
+    LcTrace *trace;
+    LcAxis axis;
+    LcRows *rows;
+    LcStyle style;
+    const LcTheme *theme;
+
+    /* Positions on the axis count from here, so that a double holds them exactly. */
+    gint64 origin;
+    double first;
+    double last;
+
+    gsize n_looks;
+    LcLook *looks;        /* by call × LC_N_KINDS + kind, with defaults filled in */
+    guint16 *color_bits;  /* likewise */
+    LcColor palette[16];  /* by trait */
+    guint16 rare_traits;  /* colours that few events have, and all marks */
+    guint16 shown_traits; /* all colours, and the marks that are switched on */
+    LcLens lens;
+    LcSummary *summary;
+} LcScene;
+
+/* `site` is the event whose source line LC_MARKER_LINE marks, or LC_NO_EVENT. The summary of
+ * `previous`, which may be NULL, is shared if it fits. */
+LcScene *lc_scene_new(LcTrace *trace, LcAxis axis, LcRows *rows, const LcStyle *style, LcEventId site,
+                      const LcScene *previous);
+LcScene *lc_scene_ref(LcScene *scene);
+void lc_scene_unref(LcScene *scene);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcScene, lc_scene_unref)
+
+/* Whether lc_scene_prepare() will return at once, rather than read every event. */
+gboolean lc_scene_is_quick(const LcScene *scene);
+gboolean lc_scene_prepare(LcScene *scene, LcProgress *progress, GError **error);
+
+typedef struct {
+    guint32 row; /* LC_NO_ROW if its process is hidden */
+    double start;
+    double end;
+} LcPlace;
+
+LcPlace lc_scene_place(const LcScene *scene, LcEventId event);
+
+static inline const LcLook *lc_scene_look(const LcScene *scene, LcKind kind, LcStringId call)
+{
+    return &scene->looks[(gsize)call * LC_N_KINDS + kind];
+}
+
+/* "Lamport 12" or "1.25 ms"; `resolution` is as for lc_time_format(). */
+char *lc_scene_format_position(const LcScene *scene, double position, double resolution);

@@ -1,0 +1,184 @@
+#include "formats/lc-source.h"
+
+#include "base/lc-parallel.h"
+#include "formats/lc-archive.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+LcSource *lc_source_open(const char *path, GError **error)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
+        lc_error_from_errno(error, errno, path);
+        return NULL;
+    }
+    if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode)) {
+        lc_fail(error, LC_ERROR_UNREADABLE, _("%s: neither a file nor a folder"), path);
+        return NULL;
+    }
+
+    LcSource *source = g_new0(LcSource, 1);
+    source->names = g_ptr_array_new_with_free_func(g_free);
+    source->is_archive = S_ISREG(status.st_mode) && lc_archive_holds(path, NULL);
+    if (source->is_archive || S_ISDIR(status.st_mode)) {
+        source->path = g_strdup(path);
+        for (gsize end = strlen(path); end > 1 && path[end - 1] == G_DIR_SEPARATOR; end--)
+            source->path[end - 1] = '\0';
+    } else {
+        source->path = g_path_get_dirname(path);
+        source->chosen_file = g_path_get_basename(path);
+    }
+    return source;
+}
+
+void lc_source_free(LcSource *source)
+{
+    g_ptr_array_unref(source->names);
+    g_free(source->chosen_file);
+    g_free(source->path);
+    g_free(source);
+}
+
+static int compare_names(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+gboolean lc_source_select(LcSource *source, LcNameFilter filter)
+{
+    source->filter = filter;
+    if (source->is_archive)
+        return lc_archive_holds(source->path, filter);
+    if (source->chosen_file != NULL && !filter(source->chosen_file))
+        return FALSE;
+
+    g_autoptr(GDir) folder = g_dir_open(source->path, 0, NULL);
+    g_ptr_array_set_size(source->names, 0);
+    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
+        if (filter(name))
+            g_ptr_array_add(source->names, g_strdup(name));
+    }
+    g_ptr_array_sort(source->names, compare_names);
+    return source->names->len > 0;
+}
+
+static LcFingerprint fingerprint_file(const char *path, const char *name)
+{
+    struct stat status = {0};
+
+    stat(path, &status);
+
+    /* Unlike the modification time, the change time cannot be set back. */
+    gint64 changed = status.st_ctim.tv_sec * G_GINT64_CONSTANT(1000000000) + status.st_ctim.tv_nsec;
+    gint64 facts[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec, changed,
+                      (gint64)status.st_ino};
+    XXH128_hash_t hash = XXH3_128bits_withSeed(facts, sizeof facts, XXH3_64bits(name, strlen(name)));
+    return (LcFingerprint){{hash.low64, hash.high64}, changed, (guint64)status.st_size};
+}
+
+static void add_fingerprint(LcFingerprint *sum, const LcFingerprint *part)
+{
+    sum->hash[0] += part->hash[0];
+    sum->hash[1] += part->hash[1];
+    sum->last_change = MAX(sum->last_change, part->last_change);
+    sum->size += part->size;
+}
+
+#define FILES_PER_TASK 256
+
+typedef struct {
+    const LcSource *source;
+    LcFingerprint sums[LC_MAX_WORKERS];
+} Survey;
+
+static void survey_files(gsize task, guint worker, gpointer data)
+{
+    Survey *survey = data;
+    const GPtrArray *names = survey->source->names;
+
+    for (gsize i = task * FILES_PER_TASK; i < MIN((task + 1) * FILES_PER_TASK, names->len); i++) {
+        g_autofree char *path = g_build_filename(survey->source->path, names->pdata[i], NULL);
+        LcFingerprint file = fingerprint_file(path, names->pdata[i]);
+
+        add_fingerprint(&survey->sums[worker], &file);
+    }
+}
+
+LcFingerprint lc_source_fingerprint(const LcSource *source)
+{
+    Survey survey = {.source = source};
+
+    if (source->is_archive)
+        return fingerprint_file(source->path, "");
+    lc_parallel_for((source->names->len + FILES_PER_TASK - 1) / FILES_PER_TASK, survey_files, &survey);
+    for (guint worker = 1; worker < LC_MAX_WORKERS; worker++)
+        add_fingerprint(&survey.sums[0], &survey.sums[worker]);
+    return survey.sums[0];
+}
+
+typedef struct {
+    const LcSource *source;
+    LcInputFunc func;
+    gpointer data;
+    LcProgress *progress;
+    atomic_bool stopped;
+    LcInput *inputs[LC_MAX_WORKERS];
+} FolderRead;
+
+static gssize read_file(LcInput *input, guint8 *buffer, gsize size)
+{
+    gssize count;
+
+    if (input->failure != NULL)
+        return -1;
+    do
+        count = read(*(int *)input->handle, buffer, size);
+    while (count < 0 && errno == EINTR);
+    if (count < 0)
+        input->failure = g_strdup(g_strerror(errno));
+    else
+        lc_progress_advance(input->progress, (guint64)count);
+    return count;
+}
+
+static void read_member(gsize task, guint worker, gpointer data)
+{
+    FolderRead *job = data;
+    const char *name = job->source->names->pdata[task];
+    struct stat status;
+
+    if (job->stopped || !lc_progress_advance(job->progress, 0))
+        return;
+    if (job->inputs[worker] == NULL)
+        job->inputs[worker] = lc_input_new();
+
+    /* Without O_NONBLOCK, a pipe of that name would never open. */
+    g_autofree char *path = g_build_filename(job->source->path, name, NULL);
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    char *failure = fd < 0 ? g_strdup(g_strerror(errno)) : NULL;
+
+    lc_input_open(job->inputs[worker], name, read_file, &fd, job->progress);
+    job->inputs[worker]->failure = failure;
+    if ((fd < 0 || (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))) &&
+        !job->func(job->inputs[worker], worker, job->data))
+        job->stopped = TRUE;
+    if (fd >= 0)
+        close(fd);
+}
+
+char *lc_source_read(const LcSource *source, LcInputFunc func, gpointer data, LcProgress *progress)
+{
+    FolderRead job = {.source = source, .func = func, .data = data, .progress = progress};
+
+    if (source->is_archive)
+        return lc_archive_read(source, func, data, progress);
+    lc_parallel_for(source->names->len, read_member, &job);
+    for (guint worker = 0; worker < LC_MAX_WORKERS; worker++)
+        g_clear_pointer(&job.inputs[worker], lc_input_free);
+    return NULL;
+}

@@ -1,0 +1,38 @@
+/* Where a trace lies: the files of a folder or of an archive. Readers see no difference. */
+#pragma once
+
+#include "formats/lc-input.h"
+
+/* Whether a file, by its name without folders, is part of a trace. */
+typedef gboolean (*LcNameFilter)(const char *name);
+
+typedef struct {
+    char *path;        /* of the folder or archive, as the user wrote it */
+    char *chosen_file; /* set if the user named one file of the folder */
+    gboolean is_archive;
+    LcNameFilter filter;
+    GPtrArray *names; /* a folder's selected files, sorted */
+} LcSource;
+
+LcSource *lc_source_open(const char *path, GError **error);
+void lc_source_free(LcSource *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSource, lc_source_free)
+
+/* Makes the files that pass `filter` the trace. Returns FALSE if there are none, or if the
+ * chosen file is not one of them. */
+gboolean lc_source_select(LcSource *source, LcNameFilter filter);
+
+/* Returns FALSE to stop. `worker` is as for lc_parallel_for(). */
+typedef gboolean (*LcInputFunc)(LcInput *input, guint worker, gpointer data);
+
+/* Reads the selected files in parallel, with one of them open per thread. Returns why an
+ * archive broke off, or NULL. */
+char *lc_source_read(const LcSource *source, LcInputFunc func, gpointer data, LcProgress *progress);
+
+typedef struct {
+    guint64 hash[2];    /* changes whenever a selected file does */
+    gint64 last_change; /* in nanoseconds since 1970 */
+    guint64 size;
+} LcFingerprint;
+
+LcFingerprint lc_source_fingerprint(const LcSource *source);

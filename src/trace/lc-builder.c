@@ -1,0 +1,321 @@
+#include "trace/lc-builder.h"
+
+#include "trace/lc-edges.h"
+
+#include <pthread.h>
+
+typedef struct {
+    LcNodeRef from;
+    LcNodeRef to;
+} DraftEdge;
+
+struct LcBuilder {
+    LcTrace *trace;
+    _Atomic guint64 n_events;
+    atomic_bool aborted;
+
+    pthread_mutex_t lock; /* guards all that follows */
+    GError *error;
+    LcTotals totals;
+    gboolean met_events;
+    GPtrArray *processes;
+    GPtrArray *strings;
+    GHashTable *string_ids;
+    GArray *calls;
+    GArray *edges;
+};
+
+static void process_draft_free(gpointer data)
+{
+    LcProcessDraft *draft = data;
+
+    if (draft == NULL)
+        return;
+    g_string_free(draft->properties, TRUE);
+    g_ptr_array_unref(draft->blocks);
+    g_free(draft);
+}
+
+LcBuilder *lc_builder_new(const char *format, const LcTrace *same_strings)
+{
+    LcBuilder *builder = g_new0(LcBuilder, 1);
+
+    pthread_mutex_init(&builder->lock, NULL);
+    builder->trace = lc_trace_new();
+    builder->processes = g_ptr_array_new_with_free_func(process_draft_free);
+    builder->strings = g_ptr_array_new_with_free_func(g_free);
+    builder->string_ids = g_hash_table_new(g_str_hash, g_str_equal);
+    builder->calls = g_array_new(FALSE, FALSE, sizeof(LcCallCount));
+    builder->edges = g_array_new(FALSE, FALSE, sizeof(DraftEdge));
+    lc_builder_intern(builder, "");
+    for (LcStringId id = 1; same_strings != NULL && id < lc_trace_n_strings(same_strings); id++)
+        lc_builder_intern(builder, lc_trace_string(same_strings, id));
+    builder->totals.format = lc_builder_intern(builder, format);
+    return builder;
+}
+
+void lc_builder_free(LcBuilder *builder)
+{
+    g_clear_pointer(&builder->trace, lc_trace_unref);
+    g_clear_error(&builder->error);
+    g_ptr_array_unref(builder->processes);
+    g_hash_table_unref(builder->string_ids);
+    g_ptr_array_unref(builder->strings);
+    g_array_unref(builder->calls);
+    g_array_unref(builder->edges);
+    pthread_mutex_destroy(&builder->lock);
+    g_free(builder);
+}
+
+LcArena *lc_builder_arena(LcBuilder *builder)
+{
+    return builder->trace->arena;
+}
+
+LcStringId lc_builder_intern(LcBuilder *builder, const char *text)
+{
+    gpointer id;
+
+    pthread_mutex_lock(&builder->lock);
+    if (!g_hash_table_lookup_extended(builder->string_ids, text, NULL, &id)) {
+        char *copy = g_strdup(text);
+
+        id = GUINT_TO_POINTER(builder->strings->len);
+        g_ptr_array_add(builder->strings, copy);
+        g_hash_table_insert(builder->string_ids, copy, id);
+    }
+    pthread_mutex_unlock(&builder->lock);
+    return GPOINTER_TO_UINT(id);
+}
+
+void lc_builder_warn(LcBuilder *builder, LcCause cause, const LcWarning *warning)
+{
+    pthread_mutex_lock(&builder->lock);
+    lc_warning_merge(&builder->totals.warnings[cause], warning);
+    pthread_mutex_unlock(&builder->lock);
+}
+
+void lc_builder_abort(LcBuilder *builder, GError *error)
+{
+    pthread_mutex_lock(&builder->lock);
+    if (builder->error == NULL)
+        builder->error = error;
+    else
+        g_error_free(error);
+    builder->aborted = TRUE;
+    pthread_mutex_unlock(&builder->lock);
+}
+
+gboolean lc_builder_is_aborted(LcBuilder *builder)
+{
+    return builder->aborted;
+}
+
+void lc_builder_count_events(LcBuilder *builder, guint count)
+{
+    if ((builder->n_events += count) > LC_MAX_NODES)
+        lc_builder_abort(builder, g_error_new(LC_ERROR, LC_ERROR_LIMIT,
+                                              _("the trace has more than %u events"), LC_MAX_NODES));
+}
+
+void lc_builder_count_calls(LcBuilder *builder, const LcCallCount *counts)
+{
+    pthread_mutex_lock(&builder->lock);
+    g_array_append_vals(builder->calls, counts, 1);
+    builder->totals.n_of_kind[counts->kind] += counts->count;
+    pthread_mutex_unlock(&builder->lock);
+}
+
+void lc_builder_cover_time(LcBuilder *builder, gint64 first, gint64 last, gboolean all_timed)
+{
+    LcTotals *totals = &builder->totals;
+
+    pthread_mutex_lock(&builder->lock);
+    totals->first_time = builder->met_events ? MIN(totals->first_time, first) : first;
+    totals->last_time = builder->met_events ? MAX(totals->last_time, last) : last;
+    totals->has_time = all_timed && (totals->has_time || !builder->met_events);
+    builder->met_events = TRUE;
+    pthread_mutex_unlock(&builder->lock);
+}
+
+LcNodeRef lc_builder_add_junction(LcBuilder *builder)
+{
+    lc_builder_count_events(builder, 1);
+    pthread_mutex_lock(&builder->lock);
+    LcNodeRef junction = {LC_NO_PROCESS, builder->totals.n_junctions++};
+    pthread_mutex_unlock(&builder->lock);
+    return junction;
+}
+
+void lc_builder_add_edge(LcBuilder *builder, LcNodeRef from, LcNodeRef to)
+{
+    DraftEdge edge = {from, to};
+
+    pthread_mutex_lock(&builder->lock);
+    g_array_append_val(builder->edges, edge);
+    pthread_mutex_unlock(&builder->lock);
+}
+
+LcProcessDraft *lc_builder_claim_process(LcBuilder *builder, guint64 number, const char *file, GError **error)
+{
+    LcStringId file_id = lc_builder_intern(builder, file);
+    LcProcessDraft *draft = NULL;
+
+    if (number >= LC_MAX_PROCESSES) {
+        lc_fail(error, LC_ERROR_LIMIT, _("%s: a trace can have at most %u processes"), file,
+                LC_MAX_PROCESSES);
+        return NULL;
+    }
+    pthread_mutex_lock(&builder->lock);
+    if (number >= builder->processes->len)
+        g_ptr_array_set_size(builder->processes, (int)number + 1);
+
+    const LcProcessDraft *rival = builder->processes->pdata[number];
+    if (rival != NULL) {
+        const char *other = builder->strings->pdata[rival->file];
+        gboolean is_first = strcmp(file, other) < 0;
+
+        lc_fail(error, LC_ERROR_UNREADABLE,
+                _("both %s and %s hold rank %u; keep each run in a folder of its own"),
+                is_first ? file : other, is_first ? other : file, (guint)number);
+    } else {
+        builder->processes->pdata[number] = draft = g_new0(LcProcessDraft, 1);
+        draft->file = file_id;
+        draft->properties = g_string_new(NULL);
+        draft->blocks = g_ptr_array_new();
+    }
+    pthread_mutex_unlock(&builder->lock);
+    return draft;
+}
+
+static void fill_missing_ranks(LcBuilder *builder)
+{
+    LcWarning missing = {0};
+
+    for (guint32 rank = 0; rank < builder->processes->len; rank++) {
+        if (builder->processes->pdata[rank] != NULL)
+            continue;
+        if (missing.count++ == 0)
+            missing = lc_warning_at(rank, LC_NO_EVENT, LC_NO_OFFSET, "%u", rank);
+        g_autofree char *name = g_strdup_printf("%u", rank);
+        lc_builder_claim_process(builder, rank, "", NULL)->name = lc_builder_intern(builder, name);
+    }
+    lc_builder_warn(builder, LC_CAUSE_MISSING_RANK, &missing);
+}
+
+static gboolean copy_section(LcTrace *trace, LcSectionId id, gconstpointer data, gsize size, GError **error)
+{
+    if (size > G_MAXUINT32)
+        return lc_fail(error, LC_ERROR_LIMIT,
+                       _("the names and properties in the trace take more than 4 GiB"));
+
+    gpointer copy = lc_trace_add_section(trace, id, size, error);
+    if (copy != NULL && size > 0)
+        memcpy(copy, data, size);
+    return copy != NULL;
+}
+
+static gboolean store_strings(LcBuilder *builder, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree guint32 *starts = g_new(guint32, builder->strings->len);
+
+    for (guint i = 0; i < builder->strings->len; i++) {
+        starts[i] = (guint32)text->len;
+        g_string_append_c(g_string_append(text, builder->strings->pdata[i]), '\0');
+    }
+    return copy_section(builder->trace, LC_SECTION_TEXT, text->str, text->len, error) &&
+           copy_section(builder->trace, LC_SECTION_STRINGS, starts, builder->strings->len * sizeof *starts,
+                        error);
+}
+
+static gboolean store_processes(LcBuilder *builder, GError **error)
+{
+    guint32 count = builder->totals.n_processes = builder->processes->len;
+    g_autofree LcProcess *processes = g_new0(LcProcess, count);
+    g_autoptr(GString) properties = g_string_new(NULL);
+    GPtrArray *blocks = g_ptr_array_new();
+    const GString *previous = NULL;
+
+    for (guint32 p = 0; p < count; p++) {
+        LcProcessDraft *draft = builder->processes->pdata[p];
+
+        /* The ranks of one run mostly have equal properties, which are then kept once. */
+        if (previous == NULL || !g_string_equal(previous, draft->properties))
+            g_string_append_len(properties, draft->properties->str, (gssize)draft->properties->len + 1);
+        previous = draft->properties;
+        processes[p] = (LcProcess){
+            .first_event = builder->totals.n_events,
+            .n_events = draft->n_events,
+            .first_block = blocks->len,
+            .name = draft->name,
+            .group = draft->group,
+            .file = draft->file,
+            .properties_offset = (guint32)(properties->len - previous->len - 1),
+            .properties_size = (guint32)previous->len + 1,
+        };
+        builder->totals.n_events += draft->n_events;
+        g_ptr_array_extend(blocks, draft->blocks, NULL, NULL);
+    }
+    builder->trace->n_blocks = blocks->len;
+    builder->trace->blocks = (const LcBlock **)g_ptr_array_free(blocks, FALSE);
+    return copy_section(builder->trace, LC_SECTION_PROCESSES, processes, count * sizeof *processes, error) &&
+           copy_section(builder->trace, LC_SECTION_PROPERTIES, properties->str, properties->len, error);
+}
+
+static int compare_calls(gconstpointer a, gconstpointer b, gpointer data)
+{
+    const LcCallCount *left = a;
+    const LcCallCount *right = b;
+    const GPtrArray *strings = data;
+
+    if (left->kind != right->kind)
+        return left->kind < right->kind ? -1 : 1;
+    return strcmp(strings->pdata[left->call], strings->pdata[right->call]);
+}
+
+static gboolean store_calls(LcBuilder *builder, GError **error)
+{
+    LcCallCount *calls = (LcCallCount *)builder->calls->data;
+    guint count = 0;
+
+    g_array_sort_with_data(builder->calls, compare_calls, builder->strings);
+    for (guint i = 0; i < builder->calls->len; i++) {
+        if (count > 0 && compare_calls(&calls[count - 1], &calls[i], builder->strings) == 0)
+            calls[count - 1].count += calls[i].count;
+        else
+            calls[count++] = calls[i];
+    }
+    return copy_section(builder->trace, LC_SECTION_CALLS, calls, count * sizeof *calls, error);
+}
+
+static guint32 node_number(const LcTrace *trace, LcNodeRef node)
+{
+    return node.index + (node.process == LC_NO_PROCESS ? trace->totals->n_events
+                                                       : trace->processes[node.process].first_event);
+}
+
+static gboolean store_edges(LcBuilder *builder, GError **error)
+{
+    g_autofree LcEdge *edges = g_new(LcEdge, builder->edges->len);
+
+    for (guint i = 0; i < builder->edges->len; i++) {
+        const DraftEdge *edge = &g_array_index(builder->edges, DraftEdge, i);
+        edges[i] = (LcEdge){node_number(builder->trace, edge->from), node_number(builder->trace, edge->to)};
+    }
+    return lc_edges_set_causes(builder->trace, edges, builder->edges->len, error);
+}
+
+LcTrace *lc_builder_finish(LcBuilder *builder, GError **error)
+{
+    if (builder->error != NULL) {
+        g_propagate_error(error, g_steal_pointer(&builder->error));
+        return NULL;
+    }
+    fill_missing_ranks(builder);
+    if (!store_strings(builder, error) || !store_processes(builder, error) || !store_calls(builder, error) ||
+        !copy_section(builder->trace, LC_SECTION_TOTALS, &builder->totals, sizeof builder->totals, error))
+        return NULL;
+    lc_trace_index_processes(builder->trace);
+    return store_edges(builder, error) ? g_steal_pointer(&builder->trace) : NULL;
+}
