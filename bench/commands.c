@@ -48,6 +48,7 @@ static Cost median(Cost *costs, gsize count)
 
 int main(int argc, char **argv)
 {
+    lc_init_locale();
     if (argc < 6)
         g_error("usage: commands LABEL MAX-RATIO cold|warm TRACE COMMAND...");
 

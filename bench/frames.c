@@ -129,6 +129,7 @@ int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
 
+    lc_init_locale();
     if (argc < 2)
         g_error("usage: frames TRACE [FOLDER]");
 

@@ -61,6 +61,8 @@ stored_sources = \
 	src/clocks/lc-lamport.h \
 	src/clocks/lc-order.c \
 	src/clocks/lc-order.h \
+	src/clocks/lc-vector-text.c \
+	src/clocks/lc-vector-text.h \
 	src/clocks/lc-vector.c \
 	src/clocks/lc-vector.h \
 	src/loader/lc-cache-file.c \

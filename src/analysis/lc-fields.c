@@ -200,12 +200,3 @@ char *lc_event_describe(const LcTrace *trace, LcEventId id)
         g_string_append_printf(text, "\n%s:%d", *file ? file : "?", (int)get_cell(&record, LC_COLUMN_LINE));
     return g_string_free(text, FALSE);
 }
-
-char *lc_put_vector(char *at, const guint32 *entries, guint32 count)
-{
-    for (guint32 i = 0; i < count; i++) {
-        at = lc_put_uint(at, entries[i]);
-        *at++ = ',';
-    }
-    return at - (count > 0);
-}

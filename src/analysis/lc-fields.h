@@ -73,11 +73,3 @@ char *lc_record_for_people(LcRecord *record, LcField field);
 
 /* A few lines for a tooltip. */
 char *lc_event_describe(const LcTrace *trace, LcEventId id);
-
-/* Writes "3,0,2" and returns its end. Needs lc_vector_room() bytes. */
-char *lc_put_vector(char *at, const guint32 *entries, guint32 count);
-
-static inline gsize lc_vector_room(guint32 count)
-{
-    return (gsize)count * 11 + 32;
-}

@@ -6,7 +6,6 @@
 #define CACHE_LINE ((gsize)64)
 #define FIRST_REGION ((gsize)256 << 10)
 #define LARGEST_REGION ((gsize)64 << 20)
-#define HUGE_PAGE ((gsize)2 << 20)
 
 typedef struct {
     guint8 *start;
@@ -44,12 +43,12 @@ void lc_arena_free(LcArena *arena)
 
 static guint8 *add_region(LcArena *arena, gsize size)
 {
-    Region region = {.size = size >= HUGE_PAGE ? LC_ROUND_UP(size, HUGE_PAGE) : size};
+    Region region = {.size = size >= LC_HUGE_PAGE ? LC_ROUND_UP(size, LC_HUGE_PAGE) : size};
 
     region.start = mmap(NULL, region.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (region.start == MAP_FAILED)
         return NULL;
-    if (size >= HUGE_PAGE)
+    if (size >= LC_HUGE_PAGE)
         madvise(region.start, region.size, MADV_HUGEPAGE);
     g_array_append_val(arena->regions, region);
     return region.start;

@@ -4,6 +4,8 @@
 
 #include "base/lc-base.h"
 
+#define LC_HUGE_PAGE ((gsize)2 << 20)
+
 typedef struct LcArena LcArena;
 
 LcArena *lc_arena_new(void);

@@ -65,12 +65,13 @@ void lc_sink_make_room(LcSink *sink, gsize size)
 
 void lc_sink_write(LcSink *sink, gconstpointer bytes, gsize size)
 {
-    if (size >= BUFFER_SIZE) {
-        lc_sink_make_room(sink, 0);
-        write_through(sink, bytes, size);
-    } else if (size > 0) {
-        memcpy(lc_sink_reserve(sink, size), bytes, size);
-        sink->next += size;
+    while (size > 0) {
+        char *at = lc_sink_reserve(sink, 1);
+        gsize count = MIN(size, (gsize)(sink->end - at));
+
+        sink->next = mempcpy(at, bytes, count);
+        bytes = (const char *)bytes + count;
+        size -= count;
     }
 }
 

@@ -28,6 +28,7 @@ gboolean lc_sink_commit(LcSink *sink, GError **error);
 void lc_sink_free(LcSink *sink);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSink, lc_sink_free)
 
+/* Writes what is buffered, and makes the buffer at least this large. */
 void lc_sink_make_room(LcSink *sink, gsize size);
 
 /* Returns `next`, with room for `size` bytes. The caller moves `next` past what it wrote. */

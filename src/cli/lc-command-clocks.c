@@ -1,6 +1,7 @@
 #include "cli/lc-command.h"
 
 #include "base/lc-text.h"
+#include "clocks/lc-vector-text.h"
 #include "clocks/lc-vector.h"
 
 static gboolean with_vectors;
@@ -10,7 +11,8 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static void add_row(LcTable *table, const LcTrace *trace, const LcOrderedEvent *event, const guint32 *vector)
+static void add_row(LcTable *table, const LcTrace *trace, const LcOrderedEvent *event, const guint32 *vector,
+                    LcVectorText *text)
 {
     static const struct {
         char text[8];
@@ -27,7 +29,8 @@ static void add_row(LcTable *table, const LcTrace *trace, const LcOrderedEvent *
     if (vector != NULL) {
         guint32 count = trace->totals->n_processes;
         lc_table_close_word(
-            table, lc_put_vector(lc_table_open_word(table, lc_vector_room(count), TRUE), vector, count));
+            table, lc_vector_text_put(text, lc_table_open_word(table, lc_vector_text_room(count), TRUE),
+                                      vector, count));
     }
 }
 
@@ -47,6 +50,7 @@ static gboolean run(LcInvocation *invocation, GError **error)
     g_autoptr(LcTable) table =
         lc_table_new(invocation->out, invocation->form,
                      (const char *[]){"event", "kind", "lamport", with_vectors ? "vector" : NULL, NULL});
+    g_autofree LcVectorText *text = lc_vector_text_new();
     const LcOrderedEvent *events;
     gsize count;
 
@@ -59,7 +63,7 @@ static gboolean run(LcInvocation *invocation, GError **error)
                 return FALSE;
             if (event->lamport >= first && lc_filter_wants(filter, event->process) &&
                 (chosen == NULL || lc_event_set_has(chosen, event->id)))
-                add_row(table, trace, event, vector);
+                add_row(table, trace, event, vector, text);
         }
         lc_progress_advance(invocation->progress, count);
     }

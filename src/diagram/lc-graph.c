@@ -3,6 +3,7 @@
 #include "analysis/lc-fields.h"
 #include "base/lc-text.h"
 #include "base/lc-xml.h"
+#include "clocks/lc-vector-text.h"
 #include "clocks/lc-vector.h"
 #include "trace/lc-edges.h"
 
@@ -47,7 +48,8 @@ static gboolean add_events(Graph *graph, GError **error)
     g_autoptr(LcOrder) order = lc_order_new(trace, 1, G_MAXUINT32, NULL);
     g_autoptr(LcVectorStream) stream =
         graph->scene->style.labels == LC_LABELS_VECTOR ? lc_vector_stream_new(trace) : NULL;
-    g_autofree char *text = g_malloc(lc_vector_room(trace->totals->n_processes));
+    g_autofree LcVectorText *digits = lc_vector_text_new();
+    g_autofree char *text = g_malloc(lc_vector_text_room(trace->totals->n_processes));
     guint32 left = graph->events->count;
     const LcOrderedEvent *events;
     gsize count;
@@ -63,7 +65,7 @@ static gboolean add_events(Graph *graph, GError **error)
             if (!goes_on(graph))
                 return TRUE;
             if (vector != NULL)
-                *lc_put_vector(text, vector, trace->totals->n_processes) = '\0';
+                *lc_vector_text_put(digits, text, vector, trace->totals->n_processes) = '\0';
             lc_record_seek(&graph->record, event->id);
             graph->add_event(graph, event, vector ? text : NULL);
             left--;

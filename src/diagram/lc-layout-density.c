@@ -10,9 +10,16 @@
 #include "base/lc-parallel.h"
 #include "diagram/lc-raster.h"
 
-/* Effort is counted in events; these are the costs of other steps. */
-#define NODE_COST 3.0
-#define STEP_COST 0.5
+/* Effort is counted in events. Events and messages each get half of it. */
+typedef struct {
+    double item;
+    double node;
+    double run;
+} Costs;
+
+static const Costs event_costs = {.item = 1, .node = 3, .run = LC_RUN_LENGTH};
+static const Costs message_costs = {.item = 5, .node = 10, .run = 2.5 * LC_RUN_LENGTH};
+#define STEP_COST 1.0
 
 #define FOLDED_ROW 3.0 /* pixels; thinner rows have no gap for messages */
 
@@ -22,8 +29,8 @@ typedef struct {
     const LcLayout *layout;
     LcStrip *strips;
     LcInks inks;
-    double share;
-    double tolerance; /* pixels */
+    double event_share;
+    double message_share;
     int max_steps;
     atomic_bool is_coarse;
 } Density;
@@ -43,11 +50,9 @@ typedef struct {
     guint32 process;
     guint32 row;
     double y;
-    gboolean draws_events;
-    gboolean draws_messages;
     float past_end; /* columns of the cone's edges */
     float future_start;
-    double tolerance;
+    double pixels_per_effort; /* 0 to draw item by item */
     double spare_effort;
     double spent;
     gboolean is_coarse;
@@ -124,74 +129,94 @@ LC_ALWAYS_INLINE void add_bundles(const Walk *walk, const LcSummaryNode *node, d
     }
 }
 
-static inline gboolean is_uneven(const Walk *walk, const LcSummaryNode *node, gboolean has_events,
-                                 gboolean has_messages)
+/* Whether to open a node that is more than a pixel wide. */
+LC_ALWAYS_INLINE gboolean opens(Walk *walk, const LcSummaryNode *node, guint level, const Costs *costs,
+                                gboolean is_uneven)
 {
-    guint patchy_traits = (guint)(node->traits ^ node->even_traits) & walk->layout->scene->shown_traits;
+    double left = to_x(walk, node->first);
+    double cost = level == 0 ? costs->run : LC_SUMMARY_FANOUT * costs->node;
 
-    if (has_events && (patchy_traits != 0 || node->widest_gap * walk->zoom > 1.5))
+    if (lc_node_overlaps(node, walk->from, walk->to) &&
+        to_x(walk, node->last) - left >= cost * walk->pixels_per_effort)
         return TRUE;
-    for (LcSide side = 0; has_messages && side < LC_N_SIDES; side++) {
-        const LcBundle *bundle = &node->bundles[side];
 
-        if (bundle->count > 0 &&
-            (bundle->count < 4 || (bundle->nearest < bundle->farthest &&
-                                   (guint64)bundle->count * node->spread[side] < 3 * (guint64)G_MAXUINT16)))
-            return TRUE;
+    /* Spare effort is released as the walk moves right, so that both ends get some. */
+    double progress = CLAMP(left / walk->strip->width, 0, 1);
+    if (is_uneven && walk->spent + cost <= walk->spare_effort * (0.4 + 0.6 * progress)) {
+        walk->spent += cost;
+        return TRUE;
     }
+    walk->is_coarse = TRUE;
     return FALSE;
 }
 
-static inline gboolean visit_node(const LcSummaryNode *node, guint level, gpointer data)
+LC_ALWAYS_INLINE gboolean visit_events(const LcSummaryNode *node, guint level, gpointer data)
 {
     Walk *walk = data;
-    gboolean overlaps = lc_node_overlaps(node, walk->from, walk->to);
-    gboolean has_events = walk->draws_events && overlaps && node->count > 0;
-    gboolean has_messages =
-        walk->draws_messages && lc_layout_sees_messages(walk->layout, node, walk->row, walk->from, walk->to);
 
-    if (!has_events && !has_messages)
+    if (node->count == 0 || !lc_node_overlaps(node, walk->from, walk->to))
         return FALSE;
 
-    double left = to_x(walk, node->first);
-    double right = to_x(walk, node->last);
-    double fan = has_messages ? (node->most_lag - node->least_lag) * walk->zoom : 0;
-    double cost = level == 0 ? LC_RUN_LENGTH : LC_SUMMARY_FANOUT * NODE_COST;
-
-    if (right - left > 1 || fan > 2 || walk->tolerance == 0) {
-        if (overlaps && right - left >= walk->tolerance * cost / (LC_SUMMARY_FANOUT * NODE_COST))
-            return TRUE;
-
-        /* Spare effort is released as the walk moves right, so that both ends get some. */
-        double progress = CLAMP(left / walk->strip->width, 0, 1);
-        if (walk->spent < walk->spare_effort * (0.3 + 0.7 * progress) &&
-            (!overlaps || fan > 2 || is_uneven(walk, node, has_events, has_messages))) {
-            walk->spent += cost;
-            return TRUE;
-        }
-        walk->is_coarse |= right - left > 2 || fan > 2;
-    }
-    if (has_events)
-        add_events(walk, (float)MAX(left, -1e6), (float)MIN(right, 1e6), node->traits, (float)node->count);
-    if (has_messages)
-        add_bundles(walk, node, left, right);
+    guint patchy_traits = (guint)(node->traits ^ node->even_traits) & walk->layout->scene->shown_traits;
+    if (((double)(node->last - node->first) * walk->zoom > 1 || walk->pixels_per_effort == 0) &&
+        opens(walk, node, level, &event_costs, patchy_traits != 0 || node->widest_gap * walk->zoom > 1.5))
+        return TRUE;
+    add_events(walk, to_column(walk, node->first), to_column(walk, node->last), node->traits,
+               (float)node->count);
     return FALSE;
 }
 
-LC_SIMD static void draw_run(guint32 number, gpointer data)
+LC_ALWAYS_INLINE void draw_events(const LcSummaryNode *leaf G_GNUC_UNUSED, guint32 number, gpointer data)
 {
-    Walk *walk = data;
+    const Walk *walk = data;
     const LcScene *scene = walk->layout->scene;
     LcRun run;
 
     lc_run_read(&run, scene->trace, &scene->lens, scene->axis, walk->process, number);
-    for (guint i = 0; walk->draws_events && i < run.count; i++) {
+    for (guint i = 0; i < run.count; i++) {
         if (run.traits[i] != 0 && run.ends[i] >= walk->from && run.starts[i] <= walk->to)
             add_events(walk, to_column(walk, run.starts[i]), to_column(walk, run.ends[i]), run.traits[i], 1);
     }
-    if (!walk->draws_messages)
-        return;
-    lc_run_read_arrivals(&run, scene->trace, &scene->lens, scene->axis, &walk->arrivals);
+}
+
+/* Whether few of a bundle's messages come from as far as its farthest. */
+LC_ALWAYS_INLINE gboolean has_stray(const LcSummaryNode *node, LcSide side)
+{
+    const LcBundle *bundle = &node->bundles[side];
+
+    return bundle->count > 0 &&
+           (bundle->count < 4 || (bundle->nearest < bundle->farthest &&
+                                  (guint64)bundle->count * node->spread[side] < 3 * (guint64)G_MAXUINT16));
+}
+
+LC_ALWAYS_INLINE gboolean visit_messages(const LcSummaryNode *node, guint level, gpointer data)
+{
+    Walk *walk = data;
+
+    if (MAX(node->bundles[LC_FROM_ABOVE].farthest, node->bundles[LC_FROM_BELOW].farthest) * walk->row_height <
+            1 ||
+        !lc_layout_sees_messages(walk->layout, node, walk->row, walk->from, walk->to))
+        return FALSE;
+
+    double left = to_x(walk, node->first);
+    double right = to_x(walk, node->last);
+    gboolean fans_out = (node->most_lag - node->least_lag) * walk->zoom > 2;
+    if ((right - left > 1 || fans_out) &&
+        opens(walk, node, level, &message_costs,
+              fans_out || !lc_node_overlaps(node, walk->from, walk->to) || has_stray(node, LC_FROM_ABOVE) ||
+                  has_stray(node, LC_FROM_BELOW)))
+        return TRUE;
+    add_bundles(walk, node, left, right);
+    return FALSE;
+}
+
+LC_ALWAYS_INLINE void draw_messages(const LcSummaryNode *leaf, guint32 number, gpointer data)
+{
+    Walk *walk = data;
+    LcRun run;
+
+    lc_layout_read_arrivals(walk->layout, leaf, walk->process, number, walk->from, walk->to, &run,
+                            &walk->arrivals);
     for (const LcArrival *arrival = walk->arrivals.items;
          arrival < walk->arrivals.items + walk->arrivals.count; arrival++) {
         gint64 end = run.ends[arrival->receive];
@@ -206,6 +231,17 @@ LC_SIMD static void draw_run(guint32 number, gpointer data)
                               walk->density->max_steps);
         }
     }
+}
+
+/* Sets the effort for the walk that follows, over `count` items. */
+static void budget(Walk *walk, double share, const Costs *costs, guint32 count)
+{
+    double width = walk->layout->frame->image_width;
+    gboolean affords_all = count * costs->item <= share;
+
+    walk->pixels_per_effort = affords_all ? 0 : width / share;
+    walk->spare_effort = affords_all ? 2 * share + 8 * costs->run : share * walk->strip->width / width / 2;
+    walk->spent = 0;
 }
 
 static void open_lane(const Walk *walk)
@@ -225,19 +261,10 @@ static void begin_process(Walk *walk, guint32 process)
     const LcViewport *viewport = layout->viewport;
     const LcPlacedCone *cone = layout->overlay->cone;
     const LcLine *line = &layout->lines[process];
-    double load =
-        MAX(line->is_detailed ? 0 : line->n_events, layout->has_dense_messages ? 2.0 * line->n_messages : 0);
 
     walk->process = process;
     walk->row = layout->scene->rows->row_of_process[process];
     walk->y = (lc_layout_y(layout, walk->row) - viewport->top) * viewport->scale;
-    walk->draws_events = line->n_events > 0 && !line->is_detailed;
-    walk->draws_messages = layout->has_dense_messages && line->n_messages > 0;
-    walk->tolerance = load <= walk->density->share ? 0 : walk->density->tolerance;
-    walk->spare_effort = MAX(walk->density->share / layout->frame->image_width * walk->strip->width *
-                                 (walk->tolerance == 0 ? 2 : 0.4),
-                             walk->tolerance == 0 ? 200 : 1);
-    walk->spent = 0;
     if (cone != NULL) {
         gint64 past = cone->past_ends[layout->scene->axis][process];
         gint64 future = cone->future_starts[layout->scene->axis][process];
@@ -247,6 +274,16 @@ static void begin_process(Walk *walk, guint32 process)
     }
     if (line->n_events > 0)
         open_lane(walk);
+}
+
+static guint32 count_events(const LcLayout *layout, guint32 process)
+{
+    return layout->lines[process].is_detailed ? 0 : layout->lines[process].n_events;
+}
+
+static guint32 count_messages(const LcLayout *layout, guint32 process)
+{
+    return layout->has_dense_messages ? layout->lines[process].n_messages : 0;
 }
 
 LC_SIMD static void draw_strip(gsize task, guint worker G_GNUC_UNUSED, gpointer data)
@@ -284,9 +321,14 @@ LC_SIMD static void draw_strip(gsize task, guint worker G_GNUC_UNUSED, gpointer 
             const LcCrowded *event = &g_array_index(layout->crowded, LcCrowded, next_crowded);
             add_events(&walk, to_column(&walk, event->start), to_column(&walk, event->end), event->traits, 8);
         }
-        if (walk.draws_events || walk.draws_messages) {
-            lc_summary_get_tree(layout->scene->summary, process, &tree);
-            lc_summary_walk(&tree, visit_node, draw_run, &walk);
+        lc_summary_get_tree(layout->scene->summary, process, &tree);
+        if (count_events(layout, process) > 0) {
+            budget(&walk, density->event_share, &event_costs, count_events(layout, process));
+            lc_summary_walk(&tree, visit_events, draw_events, &walk);
+        }
+        if (count_messages(layout, process) > 0) {
+            budget(&walk, density->message_share, &message_costs, count_messages(layout, process));
+            lc_summary_walk(&tree, visit_messages, draw_messages, &walk);
         }
     }
     g_free(walk.arrivals.items);
@@ -296,18 +338,18 @@ LC_SIMD static void draw_strip(gsize task, guint worker G_GNUC_UNUSED, gpointer 
 }
 
 /* The largest share for which all processes together stay within the effort. */
-static double find_share(const LcLayout *layout)
+static double find_share(const LcLayout *layout, guint32 (*count)(const LcLayout *, guint32),
+                         const Costs *costs)
 {
     const LcRows *rows = layout->scene->rows;
     double share = 0;
 
     for (int round = 0; round < 4; round++) {
-        double left = layout->detail->effort;
+        double left = layout->detail->effort / 2.0;
         double n_hungry = 0;
 
         for (guint32 p = 0; p < rows->n_processes; p++) {
-            double load = MAX(layout->lines[p].n_events,
-                              layout->has_dense_messages ? 2.0 * layout->lines[p].n_messages : 0);
+            double load = count(layout, p) * costs->item;
 
             left -= load <= share ? load : 0;
             n_hungry += load > share;
@@ -349,12 +391,11 @@ void lc_layout_draw_density(const LcLayout *layout)
     double n_lanes = fmin(layout->end_row - layout->first_row, height);
     Density density = {.layout = layout,
                        .strips = lc_raster_begin(layout->frame, width, height, n_strips),
-                       .share = find_share(layout)};
+                       .event_share = find_share(layout, count_events, &event_costs),
+                       .message_share = find_share(layout, count_messages, &message_costs)};
 
-    density.tolerance = MAX(1, width * LC_SUMMARY_FANOUT * NODE_COST / density.share);
-    density.max_steps = (int)CLAMP(layout->detail->effort / STEP_COST / 2 /
-                                       (double)MAX(MIN(layout->n_messages, layout->detail->effort / 4), 1),
-                                   2, 4096);
+    double n_bands = fmin((double)layout->n_messages, layout->detail->effort / 2.0 / message_costs.item);
+    density.max_steps = (int)CLAMP(layout->detail->effort / 4.0 / STEP_COST / (n_bands + 1), 2, 4096);
     mix_inks(&density.inks, layout, (double)width * height);
     for (guint i = 0; i < n_strips; i++)
         density.strips[i].usual_weight =

@@ -28,7 +28,7 @@ static inline gboolean open_node(const LcSummaryNode *node, guint level G_GNUC_U
     return node->count > 0 && lc_node_overlaps(node, row->layout->from, row->layout->to);
 }
 
-static void gather_run(guint32 number, gpointer data)
+static void gather_run(const LcSummaryNode *leaf G_GNUC_UNUSED, guint32 number, gpointer data)
 {
     const Row *row = data;
     const LcLayout *layout = row->layout;

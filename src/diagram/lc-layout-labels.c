@@ -1,9 +1,9 @@
-/* Clocks written above the events that have room for them. */
+/* Clocks written at the events that have room for them. */
 #include "diagram/lc-layout.h"
 
 #include "clocks/lc-vector.h"
 
-#define SMALLEST_LABELLED_ROW 24
+#define SMALLEST_LABELLED_ROW 34
 #define MAX_LABELS 4000
 
 /* Gives each event in `labels` its text. A vector has the entries of the shown processes. */
@@ -64,6 +64,19 @@ static GHashTable *write_labels(const LcLayout *layout, guint first_shape)
     return labels;
 }
 
+/* A label keeps clear of its event's first message. */
+static gboolean goes_below(const LcLayout *layout, LcEventId event)
+{
+    const guint32 *row_of_process = layout->scene->rows->row_of_process;
+    LcLinks links = lc_trace_links(layout->trace, event, LC_PAST);
+
+    if (links.count == 0)
+        links = lc_trace_links(layout->trace, event, LC_FUTURE);
+    return links.count > 0 && lc_trace_is_event(layout->trace, lc_links_at(&links, 0)) &&
+           row_of_process[lc_trace_process_of(layout->trace, lc_links_at(&links, 0))] <=
+               row_of_process[lc_trace_process_of(layout->trace, event)];
+}
+
 void lc_layout_add_labels(const LcLayout *layout, guint first_shape)
 {
     if (layout->scene->style.labels == LC_LABELS_NONE)
@@ -72,7 +85,7 @@ void lc_layout_add_labels(const LcLayout *layout, guint first_shape)
     g_autoptr(GHashTable) labels = write_labels(layout, first_shape);
     GArray *shapes = layout->frame->shapes;
     guint end = shapes->len;
-    LcPoint taken = {0, -G_MAXDOUBLE}; /* the right end of the last label */
+    LcPoint taken[2] = {{0, -G_MAXDOUBLE}, {0, -G_MAXDOUBLE}}; /* the last label's right end on each side */
 
     layout->frame->lacks_labels = layout->has_dense_events;
     for (guint i = first_shape; i < end; i++) {
@@ -81,12 +94,16 @@ void lc_layout_add_labels(const LcLayout *layout, guint first_shape)
         double half_width = label ? lc_text_width(label->str, LC_SMALL_FONT_SIZE) / 2 + 1 : 0;
         double x = (event.x0 + event.x1) / 2;
         double middle = (event.y0 + event.y1) / 2;
-        double y = (event.type == LC_SHAPE_GLYPH ? middle - layout->radius : event.y0) - 9;
+        double distance = (event.type == LC_SHAPE_GLYPH ? layout->radius : middle - event.y0) + 9;
 
         if (event.event == LC_NO_EVENT || x < layout->viewport->left || x > layout->viewport->width)
             continue;
+
+        gboolean is_below = goes_below(layout, event.event);
+        double y = is_below ? middle + distance : middle - distance;
         x = fmax(fmin(x, layout->viewport->width - half_width), layout->viewport->left + half_width + 1);
-        if (label == NULL || label->len == 0 || (middle == taken.y && x - half_width < taken.x)) {
+        if (label == NULL || label->len == 0 ||
+            (middle == taken[is_below].y && x - half_width < taken[is_below].x)) {
             layout->frame->lacks_labels = TRUE;
             continue;
         }
@@ -95,6 +112,6 @@ void lc_layout_add_labels(const LcLayout *layout, guint first_shape)
                           y - 5.5, x + half_width, y + 5.5);
         lc_layout_add_text(layout, "label", layout->scene->theme->text, label->str, x, y, LC_SMALL_FONT_SIZE,
                            LC_ALIGN_MIDDLE);
-        taken = (LcPoint){x + half_width + 1, middle};
+        taken[is_below] = (LcPoint){x + half_width + 1, middle};
     }
 }

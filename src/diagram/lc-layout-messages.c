@@ -92,7 +92,7 @@ static inline gboolean open_node(const LcSummaryNode *node, guint level G_GNUC_U
            !is_too_much(gatherer->gathering);
 }
 
-static void add_run(guint32 number, gpointer data)
+static void add_run(const LcSummaryNode *leaf, guint32 number, gpointer data)
 {
     Gatherer *gatherer = data;
     const LcLayout *layout = gatherer->gathering->layout;
@@ -100,8 +100,8 @@ static void add_run(guint32 number, gpointer data)
     guint before = gatherer->arrows->len;
     LcRun run;
 
-    lc_run_read(&run, layout->trace, &scene->lens, scene->axis, gatherer->process, number);
-    lc_run_read_arrivals(&run, layout->trace, &scene->lens, scene->axis, &gatherer->arrivals);
+    lc_layout_read_arrivals(layout, leaf, gatherer->process, number, layout->from, layout->to, &run,
+                            &gatherer->arrivals);
     for (gsize i = 0; i < gatherer->arrivals.count; i++) {
         const LcArrival *arrival = &gatherer->arrivals.items[i];
         gint64 end = run.ends[arrival->receive];
@@ -185,7 +185,8 @@ void lc_layout_add_messages(LcLayout *layout)
     /* The survey counts messages that may cross the view; with rows out of view, many do not. */
     gboolean shows_all_rows = layout->end_row - layout->first_row == layout->scene->rows->n_rows;
     layout->has_dense_messages =
-        (double)layout->n_messages > layout->detail->max_messages * (shows_all_rows ? 1.2 : 2);
+        (double)layout->n_messages > layout->detail->max_messages * (shows_all_rows ? 1.2 : 2) ||
+        (shows_all_rows && layout->ink * layout->viewport->row_height > layout->detail->max_ink * 1.2);
     if (layout->has_dense_messages || layout->n_messages == 0)
         return;
     lc_parallel_for(gathering.n_tasks, gather, &gathering);

@@ -59,7 +59,8 @@ static inline gboolean count_node(const LcSummaryNode *node, guint level, gpoint
     return FALSE;
 }
 
-static void read_nothing(guint32 number G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
+static void read_nothing(const LcSummaryNode *leaf G_GNUC_UNUSED, guint32 number G_GNUC_UNUSED,
+                         gpointer data G_GNUC_UNUSED)
 {
 }
 

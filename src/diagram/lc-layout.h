@@ -82,6 +82,18 @@ static inline gboolean lc_layout_sees_messages(const LcLayout *layout, const LcS
     return row < layout->end_row + node->bundles[LC_FROM_ABOVE].farthest;
 }
 
+/* Reads those of a leaf's messages that may pass between `from` and `to`. */
+static inline void lc_layout_read_arrivals(const LcLayout *layout, const LcSummaryNode *leaf, guint32 process,
+                                           guint32 number, gint64 from, gint64 to, LcRun *run,
+                                           LcArrivals *arrivals)
+{
+    const LcScene *scene = layout->scene;
+
+    lc_run_read_places(run, scene->trace, scene->axis, process, number);
+    lc_run_read_arrivals(run, scene->trace, &scene->lens, scene->axis, from + (gint64)MIN(leaf->least_lag, 0),
+                         to + (gint64)MAX(leaf->most_lag, 0), arrivals);
+}
+
 /* These append a shape and return it, for more fields to be set until the next is added. */
 LcShape *lc_shapes_add(GArray *shapes, LcShapeType type, const char *role, LcColor color);
 LcShape *lc_shapes_add_box(GArray *shapes, LcShapeType type, const char *role, LcColor color, double x0,

@@ -35,7 +35,7 @@ static gboolean may_be_nearer(const LcSummaryNode *node, guint level G_GNUC_UNUS
            !(search->best != LC_NO_EVENT && distance == 0 && search->reach == 0);
 }
 
-static void find_nearest(guint32 number, gpointer data)
+static void find_nearest(const LcSummaryNode *leaf G_GNUC_UNUSED, guint32 number, gpointer data)
 {
     Search *search = data;
     const LcScene *scene = search->scene;
@@ -121,7 +121,7 @@ static gboolean may_hold_first(const LcSummaryNode *node, guint level G_GNUC_UNU
            distance_to(search, node->first, node->last) == 0;
 }
 
-static void extend_span(guint32 number, gpointer data)
+static void extend_span(const LcSummaryNode *leaf G_GNUC_UNUSED, guint32 number, gpointer data)
 {
     Search *search = data;
     const LcScene *scene = search->scene;
@@ -149,7 +149,7 @@ static void find_last(Search *search, const LcSummaryTree *tree)
                 number = MIN((number + 1) * LC_SUMMARY_FANOUT, lc_summary_level_size(tree, level)) - 1;
                 continue;
             }
-            extend_span(number, search);
+            extend_span(NULL, number, search);
         }
         for (; level < tree->n_levels && number % LC_SUMMARY_FANOUT == 0; level++)
             number /= LC_SUMMARY_FANOUT;

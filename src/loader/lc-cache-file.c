@@ -130,6 +130,10 @@ gboolean lc_cache_file_write(const LcTrace *trace, const char *file, const char 
     /* Reserved space fills faster, and spares the flush that ext4 does on a replacing rename. */
     guint64 estimate = lc_cache_file_estimate(trace);
     fallocate(sink->fd, FALLOC_FL_KEEP_SIZE, 0, (off_t)estimate);
+
+    /* Writes of whole huge pages let the kernel map the file that way, which speeds up the
+     * scattered reads of a diagram. */
+    lc_sink_make_room(sink, LC_HUGE_PAGE);
     lc_progress_begin(progress, _("Writing the cache"), estimate);
     for (guint32 i = 0; i < trace->n_blocks; i++) {
         g_array_append_val(table, output.offset);

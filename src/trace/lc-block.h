@@ -41,6 +41,12 @@ LC_ALWAYS_INLINE gint64 lc_block_get(const LcBlock *block, guint column, guint r
     return (gint64)((guint64)place->base + (GUINT64_FROM_LE(cell) & masks[place->width]));
 }
 
+LC_ALWAYS_INLINE void lc_block_prefetch(const LcBlock *block, guint column, guint row)
+{
+    __builtin_prefetch((const guint8 *)block + block->columns[column].offset +
+                       (gsize)row * block->columns[column].width);
+}
+
 /* Reads `count` cells of a column from row `first` on; faster than one by one. */
 void lc_block_unpack(const LcBlock *block, guint column, guint first, guint count, gint64 *values);
 

@@ -1,14 +1,10 @@
 #include "trace/lc-lens.h"
 
-LC_SIMD void lc_run_read(LcRun *run, const LcTrace *trace, const LcLens *lens, LcAxis axis, guint32 process,
-                         guint32 number)
+LC_SIMD void lc_run_read_places(LcRun *run, const LcTrace *trace, LcAxis axis, guint32 process,
+                                guint32 number)
 {
     guint32 index = number << LC_RUN_SHIFT;
-    const LcBlock *block = lc_trace_block(trace, process, index);
-    guint row = lc_block_row(index);
     guint count = run->count = MIN(LC_RUN_LENGTH, trace->processes[process].n_events - index);
-    gint64 kinds[LC_RUN_LENGTH];
-    gint64 values[LC_RUN_LENGTH];
 
     run->first = trace->processes[process].first_event + index;
     if (axis == LC_AXIS_LOGICAL) {
@@ -17,12 +13,28 @@ LC_SIMD void lc_run_read(LcRun *run, const LcTrace *trace, const LcLens *lens, L
         for (guint i = 0; i < count; i++)
             run->starts[i] = run->ends[i] = clocks[i];
     } else {
-        lc_block_unpack(block, LC_COLUMN_START, row, count, run->starts);
-        lc_block_unpack(block, LC_COLUMN_DURATION, row, count, values);
-        for (guint i = 0; i < count; i++)
-            run->ends[i] = run->starts[i] + values[i];
-    }
+        const LcBlock *block = lc_trace_block(trace, process, index);
 
+        lc_block_unpack(block, LC_COLUMN_START, lc_block_row(index), count, run->starts);
+        lc_block_unpack(block, LC_COLUMN_DURATION, lc_block_row(index), count, run->ends);
+        for (guint i = 0; i < count; i++)
+            run->ends[i] += run->starts[i];
+    }
+}
+
+LC_SIMD void lc_run_read(LcRun *run, const LcTrace *trace, const LcLens *lens, LcAxis axis, guint32 process,
+                         guint32 number)
+{
+    const LcBlock *block = lc_trace_block(trace, process, number << LC_RUN_SHIFT);
+    guint row = lc_block_row(number << LC_RUN_SHIFT);
+    gint64 kinds[LC_RUN_LENGTH];
+    gint64 values[LC_RUN_LENGTH];
+
+    lc_block_prefetch(block, LC_COLUMN_KIND, row);
+    lc_block_prefetch(block, LC_COLUMN_FLAGS, row);
+    lc_run_read_places(run, trace, axis, process, number);
+
+    guint count = run->count;
     lc_block_unpack(block, LC_COLUMN_KIND, row, count, kinds);
     if (lens->color_bits == NULL) {
         for (guint i = 0; i < count; i++)
@@ -48,8 +60,25 @@ LC_SIMD void lc_run_read(LcRun *run, const LcTrace *trace, const LcLens *lens, L
     }
 }
 
-void lc_run_read_arrivals(const LcRun *run, const LcTrace *trace, const LcLens *lens, LcAxis axis,
-                          LcArrivals *arrivals)
+/* Senders lie all over the trace. Taking each step for all of them before the next lets the
+ * CPU wait for their memory side by side. */
+static void read_departures(const LcTrace *trace, LcAxis axis, LcArrival *arrivals, gsize count)
+{
+    if (axis == LC_AXIS_LOGICAL) {
+        for (LcArrival *arrival = arrivals; arrival < arrivals + count; arrival++)
+            arrival->departure = lc_trace_lamport(trace, arrival->send);
+        return;
+    }
+    for (const LcArrival *arrival = arrivals; arrival < arrivals + count; arrival++) {
+        guint32 index = arrival->send - trace->processes[arrival->sender].first_event;
+        __builtin_prefetch(&lc_trace_block(trace, arrival->sender, index)->columns[LC_COLUMN_START]);
+    }
+    for (LcArrival *arrival = arrivals; arrival < arrivals + count; arrival++)
+        arrival->departure = lc_trace_cell(trace, arrival->sender, arrival->send, LC_COLUMN_START);
+}
+
+LC_SIMD void lc_run_read_arrivals(const LcRun *run, const LcTrace *trace, const LcLens *lens, LcAxis axis,
+                                  gint64 from, gint64 to, LcArrivals *arrivals)
 {
     const guint32 *words = lc_trace_words(trace, LC_SECTION_CAUSES, run->first, run->count);
     guint32 linked = 0;
@@ -57,7 +86,7 @@ void lc_run_read_arrivals(const LcRun *run, const LcTrace *trace, const LcLens *
 
     G_STATIC_ASSERT(LC_RUN_LENGTH <= 32);
     for (guint i = 0; i < run->count; i++)
-        linked |= (guint32)(words[i] != 0) << i;
+        linked |= (guint32)((words[i] != 0) & (run->ends[i] >= from) & (run->ends[i] <= to)) << i;
     for (; linked != 0; linked &= linked - 1) {
         guint position = (guint)__builtin_ctz(linked);
         LcLinks links = lc_trace_decode_links(trace, words[position], LC_PAST);
@@ -69,18 +98,15 @@ void lc_run_read_arrivals(const LcRun *run, const LcTrace *trace, const LcLens *
         for (guint32 i = 0; i < links.count; i++) {
             LcEventId send = lc_links_at(&links, i);
 
-            if (!lc_trace_is_event(trace, send))
-                continue;
+            if (lc_trace_is_event(trace, send)) {
+                guint32 sender = lc_trace_process_of(trace, send);
 
-            guint32 sender = lc_trace_process_of(trace, send);
-            guint32 row = lc_lens_row(lens, sender);
-            if (row != LC_NO_ROW) {
-                gint64 departure = axis == LC_AXIS_LOGICAL
-                                       ? lc_trace_lamport(trace, send)
-                                       : lc_trace_cell(trace, sender, send, LC_COLUMN_START);
-                arrivals->items[count++] = (LcArrival){position, send, row, departure};
+                arrivals->items[count] = (LcArrival){
+                    .receive = position, .send = send, .sender = sender, .row = lc_lens_row(lens, sender)};
+                count += arrivals->items[count].row != LC_NO_ROW;
             }
         }
     }
+    read_departures(trace, axis, arrivals->items, count);
     arrivals->count = count;
 }

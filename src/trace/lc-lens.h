@@ -34,6 +34,7 @@ static inline guint32 lc_lens_row(const LcLens *lens, guint32 process)
 typedef struct {
     guint32 receive; /* its position in the run */
     LcEventId send;
+    guint32 sender;
     guint32 row;
     gint64 departure;
 } LcArrival;
@@ -48,6 +49,9 @@ typedef struct {
 } LcRun;
 
 /* Reads the process's run of that number. */
+void lc_run_read_places(LcRun *run, const LcTrace *trace, LcAxis axis, guint32 process, guint32 number);
+
+/* The same, with the traits. */
 void lc_run_read(LcRun *run, const LcTrace *trace, const LcLens *lens, LcAxis axis, guint32 process,
                  guint32 number);
 
@@ -57,6 +61,7 @@ typedef struct {
     gsize capacity;
 } LcArrivals;
 
-/* Replaces the contents of `arrivals` with the run's messages from rows that are not hidden. */
+/* Replaces the contents of `arrivals` with the run's messages that arrive between `from` and
+ * `to`, from rows that are not hidden. */
 void lc_run_read_arrivals(const LcRun *run, const LcTrace *trace, const LcLens *lens, LcAxis axis,
-                          LcArrivals *arrivals);
+                          gint64 from, gint64 to, LcArrivals *arrivals);

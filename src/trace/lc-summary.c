@@ -100,7 +100,7 @@ static void sum_up_arrivals(LcSummaryNode *node, const LcRun *run, const LcArriv
     for (const LcArrival *arrival = arrivals->items; arrival < arrivals->items + arrivals->count; arrival++) {
         gint64 lag = run->ends[arrival->receive] - arrival->departure;
         gint64 offset = (gint64)arrival->row - row;
-        LcSide side = offset > 0 ? LC_FROM_BELOW : LC_FROM_ABOVE;
+        LcSide side = (LcSide)(offset > 0);
         guint32 distance = (guint32)ABS(offset);
         LcBundle *bundle = &node->bundles[side];
 
@@ -135,7 +135,8 @@ static void build_leaves(guint32 process, guint32 first_index, guint worker G_GN
         LcSummaryNode node = empty_node;
 
         lc_run_read(&run, summary->trace, build->lens, summary->axis, process, leaf);
-        lc_run_read_arrivals(&run, summary->trace, build->lens, summary->axis, &arrivals);
+        lc_run_read_arrivals(&run, summary->trace, build->lens, summary->axis, G_MININT64, G_MAXINT64,
+                             &arrivals);
         sum_up_events(&node, &run);
         if (arrivals.count > 0)
             sum_up_arrivals(&node, &run, &arrivals, row);
@@ -227,8 +228,10 @@ LcSummary *lc_summary_new(LcTrace *trace, const LcLens *lens, LcAxis axis, LcPro
     gsize size;
     g_autoptr(LcSummary) summary = summary_new_empty(trace, axis, &size);
 
-    if (lc_summary_is_stored(trace, lens, axis))
+    if (lc_summary_is_stored(trace, lens, axis)) {
+        summary->nodes = trace->sections[LC_SECTION_SUMMARIES + axis].data;
         return g_steal_pointer(&summary);
+    }
     summary->arena = lc_arena_new();
     summary->nodes = lc_arena_alloc(summary->arena, size, error);
     return summary->nodes != NULL && fill(summary, lens, progress, error) ? g_steal_pointer(&summary) : NULL;

@@ -83,7 +83,7 @@ LC_ALWAYS_INLINE const LcSummaryNode *lc_summary_nodes(const LcSummaryTree *tree
 /* Visits a tree's nodes from left to right. `open` says whether to go on to a node's children,
  * or, for a leaf, to `read` its run. */
 typedef gboolean (*LcNodeFunc)(const LcSummaryNode *node, guint level, gpointer data);
-typedef void (*LcRunFunc)(guint32 number, gpointer data);
+typedef void (*LcRunFunc)(const LcSummaryNode *leaf, guint32 number, gpointer data);
 
 LC_ALWAYS_INLINE void lc_summary_walk(const LcSummaryTree *tree, LcNodeFunc open, LcRunFunc read,
                                       gpointer data)
@@ -92,13 +92,17 @@ LC_ALWAYS_INLINE void lc_summary_walk(const LcSummaryTree *tree, LcNodeFunc open
     guint32 number = 0;
 
     while (level < tree->n_levels) {
-        if (open(lc_summary_nodes(tree, level, number, 1), level, data)) {
+        const LcSummaryNode *node = lc_summary_nodes(tree, level, number, 1);
+
+        if (open(node, level, data)) {
             if (level > 0) {
                 level--;
                 number *= LC_SUMMARY_FANOUT;
+                for (guint sibling = 1; sibling < LC_SUMMARY_FANOUT; sibling++)
+                    __builtin_prefetch(&tree->nodes[tree->starts[level] + number] + sibling);
                 continue;
             }
-            read(number, data);
+            read(node, number, data);
         }
         while (level < tree->n_levels &&
                (number + 1 == lc_summary_level_size(tree, level) || (number + 1) % LC_SUMMARY_FANOUT == 0)) {

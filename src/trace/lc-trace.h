@@ -171,7 +171,7 @@ LC_ALWAYS_INLINE guint32 lc_trace_process_of(const LcTrace *trace, LcEventId eve
         else
             high = middle;
     }
-    return trace->processes[high].first_event <= event ? high : low;
+    return low + ((high - low) & (guint32)(trace->processes[high].first_event <= event));
 }
 
 LC_ALWAYS_INLINE gint64 lc_trace_cell(const LcTrace *trace, guint32 process, LcEventId event, LcColumn column)
