@@ -21,3 +21,10 @@ include src/cli/Makefile.am.inc
 include traces/Makefile.am.inc
 include tests/Makefile.am.inc
 include bench/Makefile.am.inc
+
+# For ./dev lint.
+lint-flags:
+	@echo -std=gnu17 -I$(abs_top_builddir) -I$(abs_top_srcdir)/src -I$(abs_top_srcdir)/tests $(CORE_CFLAGS) $(GUI_CFLAGS) \
+		-DLOCALEDIR='""' -DPKGDATADIR='""' -DSOURCE_FOLDER='""' -DBUILD_FOLDER='""'
+
+.PHONY: lint-flags

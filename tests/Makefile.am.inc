@@ -1,11 +1,42 @@
+AM_CPPFLAGS += -I$(top_srcdir)/tests
+test_cppflags = $(AM_CPPFLAGS) -DSOURCE_FOLDER='"$(abs_top_srcdir)"' -DBUILD_FOLDER='"$(abs_top_builddir)"'
+
 check_LIBRARIES += tests/libsupport.a
+tests_libsupport_a_CPPFLAGS = $(test_cppflags)
 tests_libsupport_a_SOURCES = \
 	tests/support/lc-patterns.c \
+	tests/support/lc-random-run.c \
 	tests/support/lc-simulator.c \
-	tests/support/lc-simulator.h
+	tests/support/lc-simulator.h \
+	tests/support/lc-testing.c \
+	tests/support/lc-testing.h
+
+TESTS = \
+	tests/test-cache \
+	tests/test-cli \
+	tests/test-clocks \
+	tests/test-damage \
+	tests/test-diagram \
+	tests/test-nope \
+	tests/test-query
+
+check_PROGRAMS += $(TESTS) tests/make-samples
 
 support_ldadd = tests/libsupport.a $(LDADD)
-AM_CPPFLAGS += -I$(top_srcdir)/tests
-
-check_PROGRAMS += tests/make-samples
 tests_make_samples_LDADD = $(support_ldadd)
+tests_test_cache_LDADD = $(support_ldadd)
+tests_test_cli_CPPFLAGS = $(test_cppflags)
+tests_test_cli_LDADD = $(support_ldadd)
+tests_test_clocks_LDADD = $(support_ldadd)
+tests_test_damage_LDADD = $(support_ldadd)
+tests_test_diagram_LDADD = $(support_ldadd)
+tests_test_nope_CPPFLAGS = $(test_cppflags)
+tests_test_nope_LDADD = $(support_ldadd)
+tests_test_query_LDADD = $(support_ldadd)
+
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+AM_TESTS_ENVIRONMENT = export G_SLICE=always-malloc \
+	LSAN_OPTIONS=suppressions='$(abs_top_srcdir)/tests/leaks.supp':print_suppressions=0 \
+	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1;
+
+EXTRA_DIST += tests/leaks.supp

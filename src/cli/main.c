@@ -1,5 +1,7 @@
 #include "cli/lc-command.h"
 
+#include <signal.h>
+
 static const LcCommand *const commands[] = {
     &lc_command_info,  &lc_command_view, &lc_command_export,  &lc_command_events, &lc_command_clocks,
     &lc_command_order, &lc_command_cone, &lc_command_convert, &lc_command_cache,
@@ -32,6 +34,8 @@ static const LcCommand *find_command(const char *name)
 int main(int argc, char **argv)
 {
     lc_init_locale();
+    /* A limit on file sizes then fails the write, rather than end the program. */
+    (void)signal(SIGXFSZ, SIG_IGN);
     if (argc < 2) {
         print_help(g_printerr);
         return LC_EXIT_FAILED;
