@@ -121,7 +121,11 @@ derived_sources = \
 	src/diagram/lc-style.c \
 	src/diagram/lc-style.h \
 	src/diagram/lc-viewport.c \
-	src/diagram/lc-viewport.h
+	src/diagram/lc-viewport.h \
+	src/diagram/lc-workspace-read.c \
+	src/diagram/lc-workspace-write.c \
+	src/diagram/lc-workspace.c \
+	src/diagram/lc-workspace.h
 
 liblightcone_a_SOURCES = $(stored_sources) $(derived_sources)
 

@@ -153,7 +153,7 @@ static void test_exports(void)
     lc_test_expect(0, "16\n", "lightcone export " RING " -o - --labels lamport | grep -c 'class=\"label\"'");
     lc_test_expect(0, "1 apex\n13 future\n2 past\n",
                    "lightcone export " RING " -o - --cone 1:1 | sed -n 's/.*class=\"event [a-z]* "
-                                            "\\([a-z]*\\)\".*/\\1/p' | sort | uniq -c | sed 's/^ *//'");
+                   "\\([a-z]*\\)\".*/\\1/p' | sort | uniq -c | sed 's/^ *//'");
     lc_test_expect(0, "2\n", "lightcone export " RING " -o - -p 2,1 | grep -c 'class=\"message\"'");
     lc_test_expect(0, "9\n",
                    "lightcone export " FARM

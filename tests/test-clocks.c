@@ -103,15 +103,17 @@ static void check_relation(const LcRandomRun *run, LcEventId a, LcEventId b)
     for (guint i = 0; i < chain->len; i++) {
         LcHop hop = g_array_index(chain, LcHop, i);
 
-        assert_along_process(run->trace, reached, hop.from);
-        g_assert_true(hop.is_message ? run->edges[hop.from * run->n_nodes + hop.to]
-                                     : lc_random_run_precedes(run, hop.from, hop.to));
+        g_assert_cmpuint(reached, ==, hop.from);
+        if (hop.link == LC_LINK_PROCESS)
+            assert_along_process(run->trace, hop.from, hop.to);
+        g_assert_true(hop.link == LC_LINK_MESSAGE ? run->edges[hop.from * run->n_nodes + hop.to]
+                                                  : lc_random_run_precedes(run, hop.from, hop.to));
         reached = hop.to;
     }
     if (expected == LC_CONCURRENT)
         g_assert_cmpuint(chain->len, ==, 0);
     else
-        assert_along_process(run->trace, reached, expected == LC_AFTER ? a : b);
+        g_assert_cmpuint(reached, ==, expected == LC_AFTER ? a : b);
 }
 
 static void test_random_runs(gconstpointer with_cycles)

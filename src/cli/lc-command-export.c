@@ -90,30 +90,65 @@ static gboolean check(GError **error)
             lc_export_type_from_path(output, &export.type, error));
 }
 
-static gboolean run(LcInvocation *invocation, GError **error)
+/* Options add to what a workspace says, or replace it. */
+static void apply_options(LcWorkspace *workspace, const LcFilter *filter, const LcTrace *trace)
 {
-    LcTrace *trace = invocation->trace;
-    const GArray *processes = invocation->filter.processes;
-    g_auto(LcOverlay) overlay = {0};
-    LcEventId apex = LC_NO_EVENT;
+    workspace->style.is_dark = style.is_dark;
+    workspace->style.has_grid |= style.has_grid;
+    workspace->style.markers |= style.markers;
+    workspace->style.labels = labels_name ? style.labels : workspace->style.labels;
+    workspace->shows_cone |= cone_event != NULL;
 
+    LcAxis chosen = axis >= 0 ? (LcAxis)axis : filter->time.is_set ? LC_AXIS_PHYSICAL : workspace->axis;
+    workspace->has_range &= chosen == workspace->axis && !filter->lamport.is_set && !filter->time.is_set;
+    workspace->axis = chosen;
+    if (filter->processes != NULL) {
+        g_clear_pointer(&workspace->rows, lc_rows_unref);
+        workspace->rows = lc_rows_new_from_list(
+            trace->totals->n_processes, (const guint32 *)filter->processes->data, filter->processes->len);
+    }
+}
+
+static gboolean select_events(LcOverlay *overlay, const LcWorkspace *workspace, const LcTrace *trace,
+                              GError **error)
+{
+    LcEventId apex;
+
+    overlay->selection = lc_workspace_get_selection(workspace, trace);
+    overlay->bookmarks = lc_bookmarks_get_events(workspace->bookmarks, trace);
     if (cone_event != NULL) {
         if (!lc_trace_parse_event(trace, cone_event, &apex, error))
             return FALSE;
-        overlay.cone = lc_placed_cone_new(trace, apex);
-        overlay.selection = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(LcEventSpan)),
-                                                &(LcEventSpan){apex, apex}, 1);
+        g_array_append_vals(g_array_set_size(overlay->selection, 0), &(LcEventSpan){apex, apex}, 1);
     }
-    if (axis < 0)
-        axis = invocation->filter.time.is_set ? LC_AXIS_PHYSICAL : LC_AXIS_LOGICAL;
+    lc_overlay_follow_selection(overlay, trace);
+    return TRUE;
+}
 
-    g_autoptr(LcRows) rows = processes
-                                 ? lc_rows_new_from_list(trace->totals->n_processes,
-                                                         (const guint32 *)processes->data, processes->len)
-                                 : NULL;
-    g_autoptr(LcScene) scene = lc_scene_new(trace, (LcAxis)axis, rows, &style, apex, NULL);
+static gboolean run(LcInvocation *invocation, GError **error)
+{
+    LcTrace *trace = invocation->trace;
+    g_auto(LcOverlay) overlay = {0};
+
+    if (invocation->workspace == NULL) {
+        invocation->workspace = lc_workspace_new();
+        invocation->workspace->style.markers = 0;
+    }
+
+    LcWorkspace *workspace = invocation->workspace;
+    apply_options(workspace, &invocation->filter, trace);
+    if (!select_events(&overlay, workspace, trace, error))
+        return FALSE;
+
+    g_autoptr(LcRows) rows = lc_workspace_get_rows(workspace, trace);
+    g_autoptr(LcScene) scene = lc_scene_new(trace, workspace->axis, rows, &workspace->style,
+                                            overlay.cone ? overlay.cone->cone->apex : LC_NO_EVENT, NULL);
     LcExport job = export;
 
+    if (!workspace->shows_cone)
+        g_clear_pointer(&overlay.cone, lc_placed_cone_unref);
+    if (workspace->has_range)
+        lc_scene_limit_filter(scene, workspace->from, workspace->to, &invocation->filter);
     job.scene = scene;
     job.overlay = &overlay;
     job.filter = &invocation->filter;

@@ -10,31 +10,18 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static void add_step(LcTable *table, const LcTrace *trace, LcEventId from, LcEventId to, const char *link)
-{
-    lc_table_add_event(table, trace, from);
-    lc_table_add_event(table, trace, to);
-    lc_table_add(table, LC_WORD(link));
-}
-
-/* Between two hops, the chain runs along a process. */
-static void write_chain(LcInvocation *invocation, const GArray *chain, LcEventId early, LcEventId late)
+static void write_chain(LcInvocation *invocation, const GArray *chain)
 {
     g_autoptr(LcTable) table =
         lc_table_new(invocation->out, invocation->form, (const char *[]){"from", "to", "link", NULL});
-    LcEventId reached = early;
 
     for (guint i = 0; i < chain->len; i++) {
         const LcHop *hop = &g_array_index(chain, LcHop, i);
 
-        if (hop->from != reached)
-            add_step(table, invocation->trace, reached, hop->from, "process");
-        add_step(table, invocation->trace, hop->from, hop->to,
-                 hop->is_message ? "message" : "synchronization");
-        reached = hop->to;
+        lc_table_add_event(table, invocation->trace, hop->from);
+        lc_table_add_event(table, invocation->trace, hop->to);
+        lc_table_add(table, LC_WORD(lc_link_names[hop->link]));
     }
-    if (reached != late)
-        add_step(table, invocation->trace, reached, late, "process");
 }
 
 static gboolean run(LcInvocation *invocation, GError **error)
@@ -52,7 +39,7 @@ static gboolean run(LcInvocation *invocation, GError **error)
     lc_sink_printf(invocation->out, is_json ? "{\"relation\": \"%s\"" : "%s\n", lc_relation_names[relation]);
     if (with_chain && (is_json || relation == LC_BEFORE || relation == LC_AFTER)) {
         lc_sink_print(invocation->out, is_json ? ", \"chain\": " : "");
-        write_chain(invocation, chain, relation == LC_BEFORE ? a : b, relation == LC_AFTER ? a : b);
+        write_chain(invocation, chain);
     }
     lc_sink_print(invocation->out, is_json ? "}" : "");
     return TRUE;

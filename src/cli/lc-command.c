@@ -31,6 +31,7 @@ static void invocation_clear(LcInvocation *invocation)
     g_clear_pointer(&invocation->terms, g_array_unref);
     g_clear_pointer(&invocation->trace, lc_trace_unref);
     g_clear_pointer(&invocation->out, lc_sink_free);
+    g_clear_pointer(&invocation->workspace, lc_workspace_free);
     g_free(invocation->time_unit);
     lc_filter_clear(&invocation->filter);
 }
@@ -142,7 +143,13 @@ static gboolean load_trace(const LcCommand *command, const Options *options, LcI
     if (!check_one_trace(options->operands, count - command->n_operands, error) ||
         (invocation->time_unit != NULL && !lc_time_parse_tick(invocation->time_unit, &load.tick_ns, error)))
         return FALSE;
-    invocation->trace = lc_load(options->operands[0], &load, error);
+    if (lc_workspace_is_file(options->operands[0])) {
+        if ((invocation->workspace = lc_workspace_read(options->operands[0], error)) == NULL)
+            return FALSE;
+        load.tick_ns = load.tick_ns > 0 ? load.tick_ns : invocation->workspace->tick_ns;
+    }
+    invocation->trace = lc_load(
+        invocation->workspace ? invocation->workspace->trace_path : options->operands[0], &load, error);
     if (invocation->trace == NULL ||
         !lc_filter_parse(&invocation->filter, invocation->trace, options->processes, options->lamport,
                          options->time, error))

@@ -4,6 +4,7 @@
 #include "analysis/lc-query.h"
 #include "cli/lc-progress-bar.h"
 #include "cli/lc-table.h"
+#include "diagram/lc-workspace.h"
 
 typedef enum {
     LC_EXIT_DONE = 0,
@@ -22,6 +23,7 @@ typedef enum {
 typedef struct {
     char **operands; /* those after the trace */
     LcTrace *trace;
+    LcWorkspace *workspace; /* if one was given in place of the trace */
     LcFilter filter;
     GArray *terms; /* NULL without --where */
     gboolean no_cache;

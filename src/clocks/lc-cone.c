@@ -3,6 +3,7 @@
 #include "base/lc-parallel.h"
 
 const char *const lc_relation_names[LC_N_RELATIONS] = {"before", "after", "concurrent", "same"};
+const char *const lc_link_names[] = {"process", "message", "synchronization"};
 
 /* One edge of a cone is found by a sweep away from the apex, through windows of Lamport clocks
  * that double in depth. An edge of the graph never leads back towards the apex, so whatever is
@@ -87,7 +88,7 @@ static void pass_junction(Sweep *sweep, LcEventId from, guint32 junction)
 
         g_array_set_size(stack, stack->len - 1);
         if (lc_trace_is_event(sweep->trace, node)) {
-            reach(sweep, (LcHop){from, node, FALSE});
+            reach(sweep, (LcHop){from, node, LC_LINK_SYNCHRONIZATION});
         } else if (g_hash_table_add(sweep->junctions_seen, GUINT_TO_POINTER(node))) {
             LcLinks links = lc_trace_links(sweep->trace, node, sweep->direction);
             g_array_append_vals(stack, links.list ? links.list : &links.single, links.count);
@@ -117,7 +118,7 @@ static void follow(Sweep *sweep, guint32 process, guint32 from, guint32 to)
 
             for (guint32 i = 0; i < links.count; i++) {
                 if (lc_trace_is_event(sweep->trace, lc_links_at(&links, i)))
-                    reach(sweep, (LcHop){first + linked[k], lc_links_at(&links, i), TRUE});
+                    reach(sweep, (LcHop){first + linked[k], lc_links_at(&links, i), LC_LINK_MESSAGE});
                 else
                     pass_junction(sweep, first + linked[k], lc_links_at(&links, i));
             }
@@ -186,7 +187,7 @@ static Sweep sweep_start(const LcTrace *trace, LcEventId apex, LcDirection direc
 
     for (guint32 p = 0; p < trace->totals->n_processes; p++)
         sweep.lines[p].edge = UNREACHED;
-    reach(&sweep, (LcHop){LC_NO_EVENT, apex, FALSE});
+    reach(&sweep, (LcHop){LC_NO_EVENT, apex, LC_LINK_PROCESS});
     return sweep;
 }
 
@@ -260,13 +261,19 @@ guint32 lc_cone_vector_entry(const LcCone *cone, const LcTrace *trace, guint32 p
     return last == LC_NO_EVENT ? 0 : last - trace->processes[process].first_event + 1;
 }
 
-static void append_chain(const Sweep *sweep, guint32 process, GArray *chain)
+static void append_chain(const Sweep *sweep, LcEventId event, GArray *chain)
 {
     g_autoptr(GArray) backwards = g_array_new(FALSE, FALSE, sizeof(LcHop));
 
-    for (LcHop hop = sweep->lines[process].entry; hop.from != LC_NO_EVENT;
-         hop = sweep->lines[lc_trace_process_of(sweep->trace, hop.from)].entry)
-        g_array_append_val(backwards, hop);
+    while (event != LC_NO_EVENT) {
+        LcHop entry = sweep->lines[lc_trace_process_of(sweep->trace, event)].entry;
+
+        if (entry.to != event)
+            g_array_append_vals(backwards, &(LcHop){entry.to, event, LC_LINK_PROCESS}, 1);
+        if (entry.from != LC_NO_EVENT)
+            g_array_append_val(backwards, entry);
+        event = entry.from;
+    }
     for (guint i = backwards->len; i-- > 0;)
         g_array_append_val(chain, g_array_index(backwards, LcHop, i));
 }
@@ -285,7 +292,7 @@ static gboolean precedes(const LcTrace *trace, LcEventId early, LcEventId late, 
         sweep_window(&sweep);
     }
     if (chain != NULL)
-        append_chain(&sweep, process, chain);
+        append_chain(&sweep, late, chain);
     return TRUE;
 }
 

@@ -32,11 +32,19 @@ static inline LcRelation lc_cone_relation(const LcCone *cone, guint32 process, L
 /* The entry of `process` in the apex's vector clock. */
 guint32 lc_cone_vector_entry(const LcCone *cone, const LcTrace *trace, guint32 process);
 
-/* A step from one process to another. */
+typedef enum {
+    LC_LINK_PROCESS,
+    LC_LINK_MESSAGE,
+    LC_LINK_SYNCHRONIZATION, /* through a junction */
+} LcLinkType;
+
+extern const char *const lc_link_names[];
+
+/* One step of a causal chain. */
 typedef struct {
     LcEventId from;
     LcEventId to;
-    gboolean is_message; /* otherwise it leads through a junction */
+    LcLinkType link;
 } LcHop;
 
 /* How `a` stands to `b`. With `chain`, appends the LcHops that lead from the earlier to the

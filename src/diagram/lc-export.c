@@ -1,7 +1,6 @@
 #include "diagram/lc-export.h"
 
 #include "analysis/lc-query.h"
-#include "analysis/lc-time.h"
 #include "diagram/lc-graph.h"
 #include "diagram/lc-paint.h"
 
@@ -194,16 +193,8 @@ static gboolean write_graph(const LcExport *export, LcSink *sink, GError **error
     for (guint32 p = 0; p < scene->rows->n_processes; p++)
         is_shown[p] = scene->rows->row_of_process[p] != LC_NO_ROW;
     filter.is_wanted = is_shown;
-    if (export->viewport != NULL) {
-        LcRange range = {TRUE, scene->origin + (gint64)ceil(export->viewport->from),
-                         scene->origin + (gint64)floor(export->viewport->to)};
-
-        if (scene->axis == LC_AXIS_LOGICAL)
-            filter.lamport = range;
-        else
-            filter.time = (LcRange){TRUE, lc_time_to_output(scene->trace, range.first),
-                                    lc_time_to_output(scene->trace, range.last)};
-    }
+    if (export->viewport != NULL)
+        lc_scene_limit_filter(scene, export->viewport->from, export->viewport->to, &filter);
 
     g_autoptr(LcEventSet) events = lc_query_run(scene->trace, NULL, &filter, export->progress);
     if (events == NULL)

@@ -110,6 +110,11 @@ static void add_event(const Row *row, const Spot *spot)
     double y = lc_layout_y(layout, layout->scene->rows->row_of_process[row->process]);
     LcShape *shape;
 
+    if (layout->overlay->matches != NULL && lc_event_set_has(layout->overlay->matches, spot->id))
+        lc_shapes_add_box(
+            layout->frame->shapes, LC_SHAPE_RECT, "match", theme->match,
+            lc_layout_clamp_x(layout, spot->left - layout->radius - 3), y - layout->bar_height / 2 - 4,
+            lc_layout_clamp_x(layout, spot->right + layout->radius + 3), y + layout->bar_height / 2 + 4);
     if (spot->right - spot->left >= NARROWEST_BAR)
         shape =
             lc_shapes_add_box(layout->frame->shapes, LC_SHAPE_RECT, roles[kind][relation], colors[relation],

@@ -100,7 +100,7 @@ static void add_chain(const LcLayout *layout, const GArray *chain)
         LcPoint end;
         LcPoint unused;
 
-        if (lc_trace_process_of(layout->trace, hop->from) != lc_trace_process_of(layout->trace, hop->to))
+        if (hop->link != LC_LINK_PROCESS)
             add_bold_arrow(layout, hop->from, hop->to, "chain");
         else if (locate(layout, hop->from, &unused, &start) && locate(layout, hop->to, &end, &unused) &&
                  is_in_view(layout, start, end))

@@ -50,10 +50,37 @@ void lc_placed_cone_unref(LcPlacedCone *placed)
     g_atomic_rc_box_release_full(placed, placed_cone_clear);
 }
 
+guint64 lc_selection_count(const GArray *selection)
+{
+    guint64 count = 0;
+
+    for (guint i = 0; selection != NULL && i < selection->len; i++)
+        count += g_array_index(selection, LcEventSpan, i).last -
+                 g_array_index(selection, LcEventSpan, i).first + 1;
+    return count;
+}
+
+LcRelation lc_overlay_follow_selection(LcOverlay *overlay, const LcTrace *trace)
+{
+    guint64 count = lc_selection_count(overlay->selection);
+
+    g_clear_pointer(&overlay->cone, lc_placed_cone_unref);
+    g_clear_pointer(&overlay->chain, g_array_unref);
+    if (count == 1)
+        overlay->cone = lc_placed_cone_new(trace, g_array_index(overlay->selection, LcEventSpan, 0).first);
+    if (count != 2)
+        return LC_SAME;
+    overlay->chain = g_array_new(FALSE, FALSE, sizeof(LcHop));
+    return lc_events_relate(trace, g_array_index(overlay->selection, LcEventSpan, 0).first,
+                            g_array_index(overlay->selection, LcEventSpan, overlay->selection->len - 1).last,
+                            overlay->chain);
+}
+
 void lc_overlay_copy(LcOverlay *copy, const LcOverlay *overlay)
 {
     copy->cone = overlay->cone ? lc_placed_cone_ref(overlay->cone) : NULL;
     copy->selection = overlay->selection ? g_array_ref(overlay->selection) : NULL;
+    copy->matches = overlay->matches ? lc_event_set_ref(overlay->matches) : NULL;
     copy->chain = overlay->chain ? g_array_ref(overlay->chain) : NULL;
     copy->bookmarks = overlay->bookmarks ? g_array_ref(overlay->bookmarks) : NULL;
 }
@@ -64,4 +91,5 @@ void lc_overlay_clear(LcOverlay *overlay)
     g_clear_pointer(&overlay->selection, g_array_unref);
     g_clear_pointer(&overlay->chain, g_array_unref);
     g_clear_pointer(&overlay->bookmarks, g_array_unref);
+    g_clear_pointer(&overlay->matches, lc_event_set_unref);
 }

@@ -1,6 +1,7 @@
 /* What is drawn over a scene for the moment: the selection and what follows from it. */
 #pragma once
 
+#include "analysis/lc-event-set.h"
 #include "clocks/lc-cone.h"
 
 /* A cone, and where its edges lie on each axis. Never changed once made. */
@@ -24,10 +25,17 @@ typedef struct {
 /* Each member may be NULL. The arrays are shared, so replace them rather than change them. */
 typedef struct {
     LcPlacedCone *cone;
-    GArray *selection; /* of LcEventSpan */
-    GArray *chain;     /* of LcHop */
-    GArray *bookmarks; /* of LcEventId */
+    GArray *selection;   /* of LcEventSpan */
+    GArray *chain;       /* of LcHop */
+    GArray *bookmarks;   /* of LcEventId */
+    LcEventSet *matches; /* of a search */
 } LcOverlay;
+
+guint64 lc_selection_count(const GArray *selection);
+
+/* Works out what follows from `overlay->selection`: the cone of one event, or the chain between
+ * two, with its steps along processes. Returns how the first of two stands to the second. */
+LcRelation lc_overlay_follow_selection(LcOverlay *overlay, const LcTrace *trace);
 
 void lc_overlay_copy(LcOverlay *copy, const LcOverlay *overlay);
 void lc_overlay_clear(LcOverlay *overlay);

@@ -184,3 +184,113 @@ GArray *lc_pick_rectangle(const LcScene *scene, const LcViewport *viewport, doub
     }
     return spans;
 }
+
+/* The first shown event of the process from `event` on, going forwards or backwards. */
+static LcEventId find_shown(const LcScene *scene, guint32 process, gint64 event, int direction)
+{
+    const LcProcess *entry = &scene->trace->processes[process];
+    gboolean has_row = scene->rows->row_of_process[process] != LC_NO_ROW;
+    LcSummaryTree tree;
+
+    lc_summary_get_tree(scene->summary, process, &tree);
+    for (gint64 index = event - entry->first_event; index >= 0 && index < entry->n_events;
+         index += direction) {
+        LcEventId id = entry->first_event + (guint32)index;
+
+        if (has_row && lc_summary_nodes(&tree, 0, (guint32)index >> LC_RUN_SHIFT, 1)->count == 0)
+            index = direction > 0 ? index | (LC_RUN_LENGTH - 1) : index & ~(gint64)(LC_RUN_LENGTH - 1);
+        else if (!lc_scene_look(scene, (LcKind)lc_trace_cell(scene->trace, process, id, LC_COLUMN_KIND),
+                                (LcStringId)lc_trace_cell(scene->trace, process, id, LC_COLUMN_CALL))
+                      ->is_hidden)
+            return id;
+    }
+    return LC_NO_EVENT;
+}
+
+/* The partner on the nearest shown row; with a `side` of -1 or 1, only above or below. */
+static LcEventId find_partner(const LcScene *scene, LcEventId event, LcDirection direction, int side)
+{
+    LcLinks links = lc_trace_links(scene->trace, event, direction);
+    gint64 own_row = lc_scene_place(scene, event).row;
+    gint64 least = G_MAXINT64;
+    LcEventId best = LC_NO_EVENT;
+
+    for (guint32 i = 0; i < links.count; i++) {
+        LcEventId other = lc_links_at(&links, i);
+        guint32 row = lc_trace_is_event(scene->trace, other)
+                          ? scene->rows->row_of_process[lc_trace_process_of(scene->trace, other)]
+                          : LC_NO_ROW;
+
+        if (row != LC_NO_ROW && (side == 0 || (row - own_row) * side > 0) && ABS(row - own_row) < least) {
+            least = ABS(row - own_row);
+            best = other;
+        }
+    }
+    return best;
+}
+
+static LcEventId step_across(const LcScene *scene, LcEventId event, int side)
+{
+    LcPlace place = lc_scene_place(scene, event);
+    LcEventId found = find_partner(scene, event, LC_PAST, side);
+
+    if (found == LC_NO_EVENT)
+        found = find_partner(scene, event, LC_FUTURE, side);
+    for (gint64 row = (gint64)place.row + side; found == LC_NO_EVENT && row >= 0 && row < scene->rows->n_rows;
+         row += side)
+        found = lc_pick_in_row(scene, (guint32)row, (place.start + place.end) / 2, G_MAXDOUBLE);
+    return found;
+}
+
+LcEventId lc_pick_step(const LcScene *scene, LcEventId event, LcStep step)
+{
+    guint32 process = lc_trace_process_of(scene->trace, event);
+    const LcProcess *entry = &scene->trace->processes[process];
+
+    switch (step) {
+    case LC_STEP_PREVIOUS:
+        return find_shown(scene, process, (gint64)event - 1, -1);
+    case LC_STEP_NEXT:
+        return find_shown(scene, process, (gint64)event + 1, 1);
+    case LC_STEP_FIRST:
+        return find_shown(scene, process, entry->first_event, 1);
+    case LC_STEP_LAST:
+        return find_shown(scene, process, (gint64)lc_process_end(entry) - 1, -1);
+    case LC_STEP_UP:
+    case LC_STEP_DOWN:
+        return step_across(scene, event, step == LC_STEP_UP ? -1 : 1);
+    default:
+        return find_partner(scene, event, step == LC_STEP_CAUSE ? LC_PAST : LC_FUTURE, 0);
+    }
+}
+
+void lc_pick_carry_view(const LcScene *from, const LcScene *to, LcEventId anchor, LcViewport *viewport)
+{
+    if (anchor == LC_NO_EVENT || lc_scene_place(from, anchor).row == LC_NO_ROW)
+        anchor = lc_pick_middle(from, viewport);
+    if (anchor == LC_NO_EVENT) {
+        lc_viewport_show_range(viewport, to, to->first, to->last);
+        return;
+    }
+
+    /* The view keeps about as many events of the anchor's row. */
+    LcPlace before = lc_scene_place(from, anchor);
+    LcPlace after = lc_scene_place(to, anchor);
+    double span = viewport->to - viewport->from;
+    double fraction = ((before.start + before.end) / 2 - viewport->from) / span;
+
+    fraction = fraction < 0 || fraction > 1 ? 0.5 : fraction;
+
+    double left = (before.start + before.end) / 2 - fraction * span;
+    LcEventId first = lc_pick_in_row(from, before.row, left, G_MAXDOUBLE);
+    LcEventId last = lc_pick_in_row(from, before.row, left + span, G_MAXDOUBLE);
+    double stretch = (to->last - to->first + 1) / (from->last - from->first + 1);
+    if (first != LC_NO_EVENT && last != LC_NO_EVENT &&
+        lc_scene_place(from, last).start > lc_scene_place(from, first).end)
+        stretch = fabs(lc_scene_place(to, last).end - lc_scene_place(to, first).start) /
+                  (lc_scene_place(from, last).end - lc_scene_place(from, first).start);
+    span = fmax(span * stretch, fmax((after.end - after.start) * 1.5, 4));
+    viewport->from = (after.start + after.end) / 2 - fraction * span;
+    viewport->to = viewport->from + span;
+    lc_viewport_reveal(viewport, to, anchor);
+}

@@ -2,6 +2,8 @@
 
 #include "analysis/lc-time.h"
 
+#include <math.h>
+
 /* Times past this, such as nanoseconds since 1970, are shown from the trace's start. */
 #define LARGEST_PLAIN_TIME (G_GINT64_CONSTANT(1) << 48)
 #define RARE_FRACTION 50
@@ -184,4 +186,16 @@ char *lc_scene_format_position(const LcScene *scene, double position, double res
     if (scene->axis == LC_AXIS_PHYSICAL)
         return lc_time_format(scene->trace, position, resolution);
     return g_strdup_printf(_("Lamport %'.0f"), position);
+}
+
+void lc_scene_limit_filter(const LcScene *scene, double from, double to, LcFilter *filter)
+{
+    gint64 first = scene->origin + (gint64)ceil(CLAMP(from, scene->first, scene->last + 1));
+    gint64 last = scene->origin + (gint64)floor(CLAMP(to, scene->first - 1, scene->last));
+
+    if (scene->axis == LC_AXIS_LOGICAL)
+        filter->lamport = (LcRange){TRUE, first, last};
+    else
+        filter->time =
+            (LcRange){TRUE, lc_time_to_output(scene->trace, first), lc_time_to_output(scene->trace, last)};
 }

@@ -2,6 +2,7 @@
  * changes, so frames can be built from it on any thread. */
 #pragma once
 
+#include "analysis/lc-filter.h"
 #include "diagram/lc-rows.h"
 #include "diagram/lc-style.h"
 #include "trace/lc-summary.h"
@@ -55,3 +56,6 @@ static inline const LcLook *lc_scene_look(const LcScene *scene, LcKind kind, LcS
 
 /* "Lamport 12" or "1.25 ms"; `resolution` is as for lc_time_format(). */
 char *lc_scene_format_position(const LcScene *scene, double position, double resolution);
+
+/* Sets the filter's range on the scene's axis to what lies between two positions. */
+void lc_scene_limit_filter(const LcScene *scene, double from, double to, LcFilter *filter);

@@ -89,6 +89,7 @@ typedef struct {
     LcColor mismatch;
     LcColor same_line;
     LcColor bookmark;
+    LcColor match;
     LcColor kinds[LC_N_KINDS];
     LcColor calls[LC_N_CALL_COLORS];
 } LcTheme;
