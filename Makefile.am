@@ -19,6 +19,7 @@ EXTRA_DIST = README.md NEWS COPYING dev doc .clang-format .clang-tidy
 include src/Makefile.am.inc
 include src/cli/Makefile.am.inc
 include traces/Makefile.am.inc
+include src/gui/Makefile.am.inc
 include tests/Makefile.am.inc
 include bench/Makefile.am.inc
 

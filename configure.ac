@@ -62,7 +62,7 @@ AS_IF([test "$enable_gui" = yes], [
   AC_DEFINE([GDK_VERSION_MIN_REQUIRED], [GDK_VERSION_4_8], [The oldest GTK that we support.])
   AC_DEFINE([GDK_VERSION_MAX_ALLOWED], [GDK_VERSION_4_8], [Warn of calls that it lacks.])
   PKG_CHECK_VAR([GLIB_COMPILE_RESOURCES], [gio-2.0], [glib_compile_resources])
-  GLIB_GSETTINGS])
+  PKG_CHECK_VAR([GLIB_COMPILE_SCHEMAS], [gio-2.0], [glib_compile_schemas])])
 AM_CONDITIONAL([ENABLE_GUI], [test "$enable_gui" = yes])
 
 dnl Other people's headers are not held to our warnings.

@@ -202,7 +202,7 @@ LcExitStatus lc_command_main(const LcCommand *command, char **arguments)
         return LC_EXIT_DONE;
     for (LcCause cause = 0; cause < LC_N_CAUSES; cause++) {
         if (invocation.trace->totals->warnings[cause].count > 0) {
-            g_autofree char *text = lc_trace_describe_warning(invocation.trace, cause);
+            g_autofree char *text = lc_trace_describe_warning(invocation.trace, cause, TRUE);
             lc_print_problem(text);
         }
     }

@@ -70,9 +70,7 @@ void lc_rows_unref(LcRows *rows)
     g_atomic_rc_box_release_full(rows, rows_clear);
 }
 
-/* Every process in its present order. A hidden one follows the process numbered before it, so
- * that showing it puts it back where it belongs. */
-static guint32 *list_all(const LcRows *rows)
+guint32 *lc_rows_list_all(const LcRows *rows)
 {
     guint32 *order = g_new0(guint32, rows->n_processes);
     guint32 count = 0;
@@ -107,7 +105,7 @@ static gboolean stays_shown(LcRowsEdit edit, gboolean is_shown, gboolean is_chos
 
 LcRows *lc_rows_edit(const LcRows *rows, LcRowsEdit edit, const guint8 *chosen)
 {
-    g_autofree guint32 *order = list_all(rows);
+    g_autofree guint32 *order = lc_rows_list_all(rows);
     g_autofree guint32 *places = g_new(guint32, rows->n_processes);
     g_autofree guint32 *place_of_row = g_new0(guint32, rows->n_rows + 1);
     guint32 place_of_group = 0;

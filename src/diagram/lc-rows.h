@@ -22,6 +22,10 @@ LcRows *lc_rows_ref(LcRows *rows);
 void lc_rows_unref(LcRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcRows, lc_rows_unref)
 
+/* Every process in its present order. A hidden one follows the process numbered before it, so
+ * that showing it puts it back where it belongs. */
+guint32 *lc_rows_list_all(const LcRows *rows);
+
 typedef enum {
     LC_ROWS_HIDE,
     LC_ROWS_SHOW,

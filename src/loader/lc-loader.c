@@ -57,7 +57,7 @@ static gboolean check_not_all_lost(const LcTrace *trace, GError **error)
         return TRUE;
     for (LcCause cause = 0; cause < LC_N_CAUSES; cause++) {
         if (trace->totals->warnings[cause].count > 0 && lc_cause_is_damage(cause)) {
-            g_autofree char *text = lc_trace_describe_warning(trace, cause);
+            g_autofree char *text = lc_trace_describe_warning(trace, cause, TRUE);
             return lc_fail(error, LC_ERROR_UNREADABLE, "%s", text);
         }
     }
@@ -163,6 +163,8 @@ LcTrace *lc_load(const char *path, const LcLoadOptions *options, GError **error)
 char *lc_load_identify(const char *path)
 {
     g_autoptr(LcSource) source = lc_source_open(path, NULL);
+    gboolean is_part =
+        source != NULL && source->chosen_file != NULL && lc_format_detect(source, NULL) != NULL;
 
-    return lc_cache_real_path(source ? source->path : path);
+    return lc_cache_real_path(is_part ? source->path : path);
 }

@@ -135,18 +135,18 @@ gboolean lc_trace_is_complete(const LcTrace *trace)
     return TRUE;
 }
 
-char *lc_trace_describe_warning(const LcTrace *trace, LcCause cause)
+char *lc_trace_describe_warning(const LcTrace *trace, LcCause cause, gboolean with_path)
 {
     const LcWarning *warning = &trace->totals->warnings[cause];
     g_autofree char *explanation = lc_warning_explain(cause, warning, TRUE);
     GString *text = g_string_new(NULL);
 
-    lc_text_append_visible(text, trace->path);
+    lc_text_append_visible(text, with_path ? trace->path : "");
     if (warning->process < trace->totals->n_processes && trace->processes[warning->process].file != 0) {
-        g_string_append_c(text, G_DIR_SEPARATOR);
+        g_string_append(text, with_path ? G_DIR_SEPARATOR_S : "");
         lc_text_append_visible(text, lc_trace_string(trace, trace->processes[warning->process].file));
     }
-    g_string_append(text, ": ");
+    g_string_append(text, text->len > 0 ? ": " : "");
     if (warning->offset != LC_NO_OFFSET)
         g_string_append_printf(text, _("offset %lld: "), (long long)warning->offset);
     g_string_append(text, explanation);

@@ -259,7 +259,7 @@ gboolean lc_trace_check(const LcTrace *trace, GError **error);
 gboolean lc_trace_is_complete(const LcTrace *trace);
 
 /* "FILE: offset N: what happened (and 3 more like it)". */
-char *lc_trace_describe_warning(const LcTrace *trace, LcCause cause);
+char *lc_trace_describe_warning(const LcTrace *trace, LcCause cause, gboolean with_path);
 
 /* The event that a warning points at, or LC_NO_EVENT. */
 LcEventId lc_trace_warning_event(const LcTrace *trace, LcCause cause);

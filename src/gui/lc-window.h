@@ -1,0 +1,21 @@
+/* The workbench: a tab per trace, with panes around it. */
+#pragma once
+
+#include "gui/lc-session.h"
+#include "gui/lc-settings.h"
+
+#define LC_TYPE_WINDOW (lc_window_get_type())
+G_DECLARE_FINAL_TYPE(LcWindow, lc_window, LC, WINDOW, GtkApplicationWindow)
+
+LcWindow *lc_window_new(GtkApplication *application, gboolean no_cache, double tick_ns);
+
+/* A trace or a workspace. One that is open already is brought to the front. */
+void lc_window_open(LcWindow *window, const char *path);
+
+/* Of the current tab; NULL on the start page. */
+LcSession *lc_window_get_session(LcWindow *window);
+
+/* Keeps the size of `dock`, a child of a GtkPaned, in a setting (lc-dock.c). */
+void lc_dock_remember_size(GtkWidget *dock, const char *key);
+
+void lc_preferences_show(GtkWindow *parent);
