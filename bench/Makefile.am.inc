@@ -1,4 +1,10 @@
 check_PROGRAMS += bench/generate bench/commands bench/frames
 bench_generate_LDADD = $(support_ldadd)
 
+if ENABLE_GUI
+check_PROGRAMS += bench/window
+bench_window_CPPFLAGS = $(gui_cppflags)
+bench_window_LDADD = $(driver_ldadd)
+endif
+
 EXTRA_DIST += bench/run

@@ -11,16 +11,18 @@ tests_libsupport_a_SOURCES = \
 	tests/support/lc-testing.c \
 	tests/support/lc-testing.h
 
-TESTS = \
+test_programs = \
 	tests/test-cache \
 	tests/test-cli \
 	tests/test-clocks \
 	tests/test-damage \
 	tests/test-diagram \
 	tests/test-nope \
-	tests/test-query
+	tests/test-query \
+	tests/test-workspace
 
-check_PROGRAMS += $(TESTS) tests/make-samples
+TESTS = $(test_programs)
+check_PROGRAMS += $(test_programs) tests/make-samples
 
 support_ldadd = tests/libsupport.a $(LDADD)
 tests_make_samples_LDADD = $(support_ldadd)
@@ -33,10 +35,23 @@ tests_test_diagram_LDADD = $(support_ldadd)
 tests_test_nope_CPPFLAGS = $(test_cppflags)
 tests_test_nope_LDADD = $(support_ldadd)
 tests_test_query_LDADD = $(support_ldadd)
+tests_test_workspace_CPPFLAGS = $(test_cppflags)
+tests_test_workspace_LDADD = $(support_ldadd)
+
+if ENABLE_GUI
+check_LIBRARIES += tests/libdriver.a
+tests_libdriver_a_CPPFLAGS = $(gui_cppflags)
+tests_libdriver_a_SOURCES = tests/support/lc-driver.c tests/support/lc-driver.h
+driver_ldadd = tests/libdriver.a tests/libsupport.a $(gui_ldadd)
+
+test_programs += tests/test-window
+tests_test_window_CPPFLAGS = $(gui_cppflags)
+tests_test_window_LDADD = $(driver_ldadd)
+endif
 
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 AM_TESTS_ENVIRONMENT = export G_SLICE=always-malloc \
 	LSAN_OPTIONS=suppressions='$(abs_top_srcdir)/tests/leaks.supp':print_suppressions=0 \
 	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1;
 
-EXTRA_DIST += tests/leaks.supp
+EXTRA_DIST += tests/leaks.supp tests/data

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define END_ROOM 22.0
-#define ROOMY_ROW 56.0
+#define ROOMY_ROW 72.0
 #define TALLEST_ROW 160.0
 #define NAMES_MEASURED 2000
 

@@ -59,12 +59,15 @@ static void restore(Dock *dock)
     g_object_set(dock->paned, "position-set", FALSE, NULL);
 }
 
-static void on_destroy(GtkWidget *widget, Dock *dock)
+static void on_paned_moved(GObject *widget)
 {
-    g_signal_handlers_disconnect_by_data(widget, dock);
-    g_signal_handlers_disconnect_by_data(dock->paned, dock);
-    g_clear_handle_id(&dock->timer, g_source_remove);
-    g_free(dock);
+    on_moved(g_object_get_data(widget, "dock"));
+}
+
+static void dock_free(gpointer data)
+{
+    g_clear_handle_id(&((Dock *)data)->timer, g_source_remove);
+    g_free(data);
 }
 
 void lc_dock_remember_size(GtkWidget *widget, const char *key)
@@ -73,8 +76,9 @@ void lc_dock_remember_size(GtkWidget *widget, const char *key)
 
     *dock = (Dock){.widget = widget, .paned = GTK_PANED(gtk_widget_get_parent(widget)), .key = key};
     restore(dock);
+    g_object_set_data_full(G_OBJECT(widget), "dock", dock, dock_free);
     g_signal_connect_swapped(widget, "map", G_CALLBACK(on_moved), dock);
     g_signal_connect_swapped(widget, "unmap", G_CALLBACK(restore), dock);
-    g_signal_connect_swapped(dock->paned, "notify::position", G_CALLBACK(on_moved), dock);
-    g_signal_connect(widget, "destroy", G_CALLBACK(on_destroy), dock);
+    g_signal_connect_object(dock->paned, "notify::position", G_CALLBACK(on_paned_moved), widget,
+                            G_CONNECT_SWAPPED);
 }

@@ -190,7 +190,8 @@ static void make_editor(GtkMenuButton *button, gpointer data)
     gtk_box_append(GTK_BOX(box), glyph_choices_new(entry));
     gtk_box_append(GTK_BOX(box), chooser);
     gtk_box_append(GTK_BOX(box), reset);
-    gtk_menu_button_set_popover(button, g_object_new(GTK_TYPE_POPOVER, "child", box, NULL));
+    gtk_menu_button_set_popover(button,
+                                g_object_new(GTK_TYPE_POPOVER, "child", box, "has-arrow", FALSE, NULL));
 }
 
 static void add_entry(LcLegendPane *pane, const LcTrace *trace, LcKind kind, const LcCallCount *call)

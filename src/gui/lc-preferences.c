@@ -57,14 +57,12 @@ static void forget_source_folders(GtkLabel *label)
 void lc_preferences_show(GtkWindow *parent)
 {
     g_autoptr(GtkBuilder) builder = gtk_builder_new_from_resource(LC_RESOURCE("ui/preferences.ui"));
-    g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
     GtkWindow *dialog = GTK_WINDOW(gtk_builder_get_object(builder, "dialog"));
     GtkLabel *caches = GTK_LABEL(gtk_builder_get_object(builder, "caches"));
     GtkLabel *folders = GTK_LABEL(gtk_builder_get_object(builder, "folders"));
 
-    lc_settings_add_actions(G_ACTION_MAP(actions), (const char *[]){"theme", "start-physical",
-                                                                    "start-with-grid", "use-cache", NULL});
-    gtk_widget_insert_action_group(GTK_WIDGET(dialog), "settings", G_ACTION_GROUP(actions));
+    lc_settings_add_actions(GTK_WIDGET(dialog), (const char *[]){"theme", "start-physical", "start-with-grid",
+                                                                 "use-cache", NULL});
     g_signal_connect_swapped(gtk_builder_get_object(builder, "clear"), "clicked", G_CALLBACK(clear_caches),
                              caches);
     g_signal_connect_swapped(gtk_builder_get_object(builder, "forget"), "clicked",

@@ -130,7 +130,7 @@ void lc_session_select_event(LcSession *session, LcEventId event)
 
 void lc_session_go_to(LcSession *session, LcEventId event)
 {
-    const guint32 neighbors = 10;
+    const guint32 neighbors = 3;
     const LcProcess *process = &session->trace->processes[lc_trace_process_of(session->trace, event)];
     LcEventId first = event - MIN(event - process->first_event, neighbors);
     LcEventId last = MIN(event + neighbors, lc_process_end(process) - 1);

@@ -119,11 +119,14 @@ void lc_settings_add_path(const char *key, const char *path)
     g_settings_set_value(lc_settings(), key, g_variant_new_bytestring_array(paths, count));
 }
 
-void lc_settings_add_actions(GActionMap *map, const char *const *keys)
+void lc_settings_add_actions(GtkWidget *window, const char *const *keys)
 {
+    g_autoptr(GSimpleActionGroup) group = g_simple_action_group_new();
+
     for (; *keys != NULL; keys++) {
         g_autoptr(GAction) action = g_settings_create_action(lc_settings(), *keys);
 
-        g_action_map_add_action(map, action);
+        g_action_map_add_action(G_ACTION_MAP(group), action);
     }
+    gtk_widget_insert_action_group(window, "settings", G_ACTION_GROUP(group));
 }

@@ -18,7 +18,7 @@ gboolean lc_settings_is_dark(void);
 GStrv lc_settings_get_paths(const char *key);
 void lc_settings_add_path(const char *key, const char *path);
 
-/* Adds an action for each of these keys. */
-void lc_settings_add_actions(GActionMap *map, const char *const *keys);
+/* Gives a window a "settings." action for each of these keys. */
+void lc_settings_add_actions(GtkWidget *window, const char *const *keys);
 
 char *lc_sample_path(const char *name);

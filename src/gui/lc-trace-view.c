@@ -68,7 +68,7 @@ static void show_page(LcTraceView *view, const LcSession *session)
                                                                    : "blank");
     if (session->failure == NULL && session->trace == NULL)
         view->progress_timer = g_timeout_add(PROGRESS_MS, show_progress, view);
-    else if (!was_shown && (focus == NULL || !GTK_IS_EDITABLE(focus)))
+    else if (session->failure == NULL && !was_shown && (focus == NULL || !GTK_IS_EDITABLE(focus)))
         gtk_widget_grab_focus(view->diagram);
 }
 

@@ -92,6 +92,13 @@ static void list_traces(LcWindow *window)
             lc_list_box_fill_with_recent(window->start_recent, except, RECENT_ON_START_PAGE) > 0);
 }
 
+static void focus_diagram(LcWindow *window)
+{
+    if (window->session == NULL || !gtk_widget_grab_focus(gtk_notebook_get_nth_page(
+                                       window->tabs, gtk_notebook_get_current_page(window->tabs))))
+        gtk_window_set_focus(GTK_WINDOW(window), NULL);
+}
+
 static void follow_tabs(LcWindow *window)
 {
     if (window->actions == NULL)
@@ -108,6 +115,13 @@ static void follow_tabs(LcWindow *window)
     gtk_window_set_title(GTK_WINDOW(window), title);
     gtk_stack_set_visible_child_name(window->pages, session ? "workbench" : "start");
     list_traces(window);
+
+    /* Keys would not get past a focus that was left on a hidden widget. */
+    GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(window));
+    if (session != NULL &&
+        (focus == NULL || !gtk_widget_get_mapped(focus) ||
+         gtk_widget_is_ancestor(focus, GTK_WIDGET(window->tabs)) || focus == GTK_WIDGET(window->tabs)))
+        focus_diagram(window);
 }
 
 static void close_view(GtkWidget *view)
@@ -180,9 +194,7 @@ static void end_search(LcWindow *window)
         if (session_of_tab(window, tab)->trace != NULL)
             lc_session_search(session_of_tab(window, tab), NULL);
     }
-    if (window->session != NULL)
-        gtk_widget_grab_focus(
-            gtk_notebook_get_nth_page(window->tabs, gtk_notebook_get_current_page(window->tabs)));
+    focus_diagram(window);
 }
 
 static void on_open(GtkWidget *widget, const char *name, GVariant *parameter)
@@ -222,7 +234,7 @@ static void on_tab_action(GtkWidget *widget, const char *name, GVariant *paramet
                                                            : 0;
 
         gtk_notebook_set_current_page(window->tabs, (current + step) % count);
-        gtk_widget_grab_focus(gtk_notebook_get_nth_page(window->tabs, (current + step) % count));
+        focus_diagram(window);
     }
 }
 
@@ -280,8 +292,8 @@ static void bind_layout(LcWindow *window)
     int width;
     int height;
 
-    lc_settings_add_actions(G_ACTION_MAP(window), (const char *[]){"show-explorer", "show-details",
-                                                                   "show-properties", "show-legend", NULL});
+    lc_settings_add_actions(GTK_WIDGET(window), (const char *[]){"show-explorer", "show-details",
+                                                                 "show-properties", "show-legend", NULL});
     g_settings_bind(settings, "show-explorer", window->explorer, "visible", G_SETTINGS_BIND_GET);
     g_settings_bind(settings, "show-details", window->details, "visible", G_SETTINGS_BIND_GET);
     g_settings_bind(settings, "show-properties", window->properties, "visible", G_SETTINGS_BIND_GET);
@@ -309,6 +321,13 @@ static gboolean lc_window_close_request(GtkWindow *base)
     g_settings_set_int(lc_settings(), "details-page", gtk_notebook_get_current_page(window->details));
     for (int tab = 0; tab < gtk_notebook_get_n_pages(window->tabs); tab++)
         lc_session_close(session_of_tab(window, tab));
+
+    /* Now, because a notebook that once had the focus asks for its window when a page goes. */
+    lc_trace_actions_set_session(g_steal_pointer(&window->actions), NULL);
+    while (gtk_notebook_get_n_pages(window->tabs) > 0)
+        gtk_notebook_remove_page(window->tabs, 0);
+    while (gtk_notebook_get_n_pages(window->details) > 0)
+        gtk_notebook_remove_page(window->details, 0);
     return GTK_WINDOW_CLASS(lc_window_parent_class)->close_request(base);
 }
 

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void lc_test_init(int *argc, char ***argv)
+static void set_environment(void)
 {
     g_setenv("LC_ALL", "C.UTF-8", TRUE);
     g_unsetenv("LANGUAGE");
@@ -14,7 +14,18 @@ void lc_test_init(int *argc, char ***argv)
     /* More threads than this machine may have processors, so that they interleave anywhere. */
     g_setenv("LIGHTCONE_THREADS", "3", FALSE);
     lc_init_locale();
+}
+
+void lc_test_init(int *argc, char ***argv)
+{
+    set_environment();
     g_test_init(argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+}
+
+void lc_test_init_in_home(int *argc, char ***argv)
+{
+    set_environment();
+    g_test_init(argc, argv, NULL);
 }
 
 static const char *join(const char *folder, const char *name)

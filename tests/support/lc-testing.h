@@ -7,6 +7,9 @@
 /* Starts GLib's test framework. Each test then has empty home, cache and settings folders. */
 void lc_test_init(int *argc, char ***argv);
 
+/* The same, for tests that share the scratch folder that is already their HOME. */
+void lc_test_init_in_home(int *argc, char ***argv);
+
 /* A path in the test's own scratch folder. Returned paths last until the program ends. */
 const char *lc_test_path(const char *name);
 const char *lc_test_sample(const char *name);
