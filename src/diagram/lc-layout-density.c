@@ -19,7 +19,7 @@ typedef struct {
 
 static const Costs event_costs = {.item = 1, .node = 3, .run = LC_RUN_LENGTH};
 static const Costs message_costs = {.item = 5, .node = 10, .run = 2.5 * LC_RUN_LENGTH};
-#define STEP_COST 1.0
+#define STEP_COST 1.5
 
 #define FOLDED_ROW 3.0 /* pixels; thinner rows have no gap for messages */
 
@@ -240,7 +240,7 @@ static void budget(Walk *walk, double share, const Costs *costs, guint32 count)
     gboolean affords_all = count * costs->item <= share;
 
     walk->pixels_per_effort = affords_all ? 0 : width / share;
-    walk->spare_effort = affords_all ? 2 * share + 8 * costs->run : share * walk->strip->width / width / 2;
+    walk->spare_effort = affords_all ? 2 * share + 3 * costs->run : share * walk->strip->width / width / 2;
     walk->spent = 0;
 }
 
@@ -397,9 +397,13 @@ void lc_layout_draw_density(const LcLayout *layout)
     double n_bands = fmin((double)layout->n_messages, layout->detail->effort / 2.0 / message_costs.item);
     density.max_steps = (int)CLAMP(layout->detail->effort / 4.0 / STEP_COST / (n_bands + 1), 2, 4096);
     mix_inks(&density.inks, layout, (double)width * height);
-    for (guint i = 0; i < n_strips; i++)
+    for (guint i = 0; i < n_strips; i++) {
         density.strips[i].usual_weight =
             (float)(LC_INK_UNIT * MAX((double)layout->n_events / (n_lanes * width) * 0.4, 0.1));
+
+        /* Such coarse steps lose nothing on fewer rows of ink, which then fit the CPU's cache. */
+        density.strips[i].grain = density.inks.messages_on_top && density.max_steps < 16 ? 8 : 1;
+    }
     lc_parallel_for(n_strips, draw_strip, &density);
     layout->frame->is_coarse = density.is_coarse || (layout->has_dense_messages && density.max_steps < 256);
 }

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define MOST_INK (LC_INK_UNIT * 4096.0F)
+#define STRETCH 32
 #define MEMO_SIZE 1024U
 
 struct LcRaster {
@@ -52,7 +53,7 @@ static void reallocate(LcRaster *raster, int width, int height, guint n_strips)
 
         strip->left = width * i / (int)n_strips;
         strip->width = width * (i + 1) / (int)n_strips - strip->left;
-        strip->stride = LC_ROUND_UP((gsize)strip->width + 1, 32) + 16;
+        strip->stride = LC_ROUND_UP((gsize)strip->width + 1, STRETCH) + 16;
         strip->ink = allocate(raster, strip->stride * n_rows, sizeof *strip->ink);
         strip->has_ink = allocate(raster, n_rows, sizeof *strip->has_ink);
         strip->traits = allocate(raster, strip->stride * n_rows, sizeof *strip->traits);
@@ -187,8 +188,10 @@ LC_SIMD void lc_strip_add_band(LcStrip *strip, const LcBand *band, int max_steps
         double high = is_steep ? (right + next_right) / 2 : MAX(right, next_right) - 1;
         int first = (int)CLAMP(low, 0, strip->width - 1);
         int end = MAX((int)MIN(high, strip->width - 1), first) + 1;
-        int top = (int)CLAMP(MIN(y, next_y), 0, strip->height - 1);
-        int bottom = MAX((int)MIN(MAX(y, next_y), strip->height), top + 1);
+        int top = (int)CLAMP(MIN(y, next_y), 0, strip->height - 1) & -strip->grain;
+        int bottom =
+            MIN((MAX((int)MIN(MAX(y, next_y), strip->height), top + 1) + strip->grain - 1) & -strip->grain,
+                strip->height);
         double columns = MAX(end - first, high - low);
         float ink = (float)(ink_per_step / (columns * (bottom - top)));
 
@@ -246,18 +249,40 @@ typedef struct {
     LcColor color;
 } Memo;
 
-static void color_cells(const LcInks *inks, Memo *memo, const guint16 *traits, int width, guint y,
-                        guint height, guint32 *colors)
+LC_ALWAYS_INLINE LcColor recall_color(const LcInks *inks, Memo *memo, guint32 traits, guint y, guint height)
 {
-    guint32 place = y << 16 | height << 24;
-    guint32 salt = y * 37 + height * 101;
+    guint32 key = traits | y << 16 | height << 24;
+    Memo *entry = &memo[(traits + (traits >> 8) * 5 + y * 37 + height * 101) % MEMO_SIZE];
 
-    for (int x = 0; x < width; x++) {
-        Memo *entry = &memo[(traits[x] + (guint32)(traits[x] >> 8) * 5 + salt) % MEMO_SIZE];
+    if (G_UNLIKELY(entry->key != key))
+        *entry = (Memo){key, choose_color(inks, traits, y, height)};
+    return entry->color;
+}
 
-        if (G_UNLIKELY(entry->key != (place | traits[x])))
-            *entry = (Memo){place | traits[x], choose_color(inks, traits[x], y, height)};
-        colors[x] = entry->color;
+/* In a dense picture most stretches have one kind of cell, besides empty ones. Rows are padded to
+ * whole stretches. */
+LC_SIMD static void color_cells(const LcInks *inks, Memo *memo, const guint16 *restrict traits, int width,
+                                guint y, guint height, guint32 *restrict colors)
+{
+    for (int start = 0; start < width; start += STRETCH, traits += STRETCH, colors += STRETCH) {
+        guint16 any = 0;
+        guint16 all = G_MAXUINT16;
+
+#pragma GCC unroll 1
+        for (int x = 0; x < STRETCH; x++) {
+            any |= traits[x];
+            all &= traits[x] != 0 ? traits[x] : G_MAXUINT16;
+        }
+        if ((any & all) == any) {
+            LcColor color = recall_color(inks, memo, any, y, height);
+
+#pragma GCC unroll 1
+            for (int x = 0; x < STRETCH; x++)
+                colors[x] = traits[x] != 0 ? color : 0;
+        } else {
+            for (int x = 0; x < STRETCH; x++)
+                colors[x] = recall_color(inks, memo, traits[x], y, height);
+        }
     }
 }
 

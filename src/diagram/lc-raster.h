@@ -29,6 +29,7 @@ typedef struct {
     int n_lanes;
     gboolean lane_is_used;
     float usual_weight;
+    int grain; /* ink changes only every so many pixel rows; a power of two */
 } __attribute__((aligned(128))) LcStrip;
 
 typedef struct {

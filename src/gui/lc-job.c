@@ -1,5 +1,8 @@
 #include "gui/lc-job.h"
 
+#include <sys/resource.h>
+
+#define NICENESS 10
 #define RELEASE_DELAY_US 100000
 
 struct LcTask {
@@ -43,6 +46,8 @@ static gpointer work(gpointer data)
 {
     LcTask *task = data;
 
+    /* On Linux this is for this thread and those it starts, which then give way to drawing. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     task->type->work(task->data, &task->progress, &task->error);
     g_idle_add_full(G_PRIORITY_DEFAULT, finish, task, NULL);
     return NULL;

@@ -38,7 +38,7 @@ typedef enum {
 } LcSectionId;
 
 /* Sections are checked in pieces of this many bytes; a block is one piece. */
-#define LC_PIECE_SHIFT 14
+#define LC_PIECE_SHIFT 12
 
 typedef struct {
     gpointer data;
