@@ -202,7 +202,8 @@ static void test_cancel(void)
     g_assert_cmpuint(count_caches(), ==, 0);
 
     /* Wherever a cancel lands, it leaves a whole cache or none. */
-    progress = (LcProgress){0};
+    progress.cancelled = FALSE;
+    progress.phase = NULL;
     GThread *thread = g_thread_new("cancel", cancel_when_started, &progress);
     g_autoptr(LcTrace) cancelled = lc_load(path, &(LcLoadOptions){.progress = &progress}, NULL);
     g_thread_join(thread);

@@ -76,6 +76,9 @@ static void test_mistakes(void)
         {"events " RING " --where kind=sned", "not one of send"},
         {"events " RING " --where 'size>big'", "not a whole number"},
         {"export " RING, "needs -o"},
+        {"export " RING " -o x.svg --hide nothing", "not a kind"},
+        {"export " RING " -o x.svg --chain 0:0", "--chain with two"},
+        {"events " RING " -p 1,,2", "no process"},
         {"export " RING " -o x.jpg", "must end in"},
         {"export " RING " -o absent/x.svg", "absent/x.svg: No such file"},
         {"export " RING " -o x.svg --lamport 50..60", "no event lies"},
@@ -172,6 +175,18 @@ static void test_exports(void)
                    " -o x.png --width 640 --height 300 --scale 2 && od -An -tx1 -j16 -N8 x.png");
 }
 
+static void test_choosing_what_is_drawn(void)
+{
+#define NAMES " -o - | xmllint --xpath '//*[@class=\"name\"]/text()' -"
+    lc_test_expect(0, "5\n1, 2\n3\n", "lightcone export " HALO " -p 5,2+1,3" NAMES);
+    lc_test_expect(0, "2\n3\n4\n", "lightcone export " HALO " -p 3 --partners" NAMES);
+    lc_test_expect(0, "3\n", "lightcone export " RING " -o - --chain 2:0,0:0 | grep -c 'class=\"chain\"'");
+    lc_test_expect(0, "3\n",
+                   "lightcone export traces/nope/big-endian -o - --hide mpi_bcast,send,test,other,messages | "
+                   "grep -cE 'class=\"(event|message)'");
+    lc_test_expect(0, "4\n", "lightcone info traces/nope/big-endian --by-process | grep -c 'byte_order=big'");
+}
+
 static void test_export_spares_the_trace(void)
 {
     lc_test_copy_sample("ring");
@@ -239,6 +254,7 @@ int main(int argc, char **argv)
     g_test_add_func("/cli/manual-examples", test_manual_examples);
     g_test_add_func("/cli/text-stays-text", test_text_stays_text);
     g_test_add_func("/cli/exports", test_exports);
+    g_test_add_func("/cli/choosing-what-is-drawn", test_choosing_what_is_drawn);
     g_test_add_func("/cli/export-spares-the-trace", test_export_spares_the_trace);
     g_test_add_func("/cli/svg-stays-small", test_svg_stays_small);
     g_test_add_func("/cli/real-run-exports", test_real_run_exports);

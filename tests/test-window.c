@@ -166,6 +166,26 @@ static void test_zoom_and_pan(void)
     lc_driver_close_window(bench.window);
 }
 
+/* X has no way to fake a pinch, so this speaks for the gesture. */
+static void test_pinch(void)
+{
+    Bench bench = open_sample("halo");
+    g_autoptr(GListModel) controllers = gtk_widget_observe_controllers(bench.diagram);
+    double whole = span(&bench);
+
+    point_at(&bench, "2:15", "");
+    for (guint i = 0; i < g_list_model_get_n_items(controllers); i++) {
+        g_autoptr(GObject) controller = g_list_model_get_item(controllers, i);
+
+        if (GTK_IS_GESTURE_ZOOM(controller)) {
+            g_signal_emit_by_name(controller, "scale-changed", 1.5);
+            g_signal_emit_by_name(controller, "scale-changed", 2.0);
+        }
+    }
+    g_assert_cmpfloat_with_epsilon(span(&bench), whole / 2, 1e-6);
+    lc_driver_close_window(bench.window);
+}
+
 static void test_select(void)
 {
     Bench bench = open_sample("halo");
@@ -359,10 +379,19 @@ static void test_outputs(void)
     g_assert_true(lc_driver_shell(
         "xclip -o -selection clipboard -t image/png >copy.png && head -c 4 copy.png | grep -q PNG"));
 
+    answer_chooser(bench.window, "ctrl+shift+s", lc_test_path("copy.traces"));
+    LC_WAIT(g_file_test(lc_test_path("copy.traces"), G_FILE_TEST_EXISTS));
+    lc_test_expect(0, "", "diff -r -x '*.c' halo copy.traces");
+
+    /* The only printer is "Print to File", which writes into the current folder. */
+    g_assert_no_errno(chdir(g_get_home_dir()));
     lc_driver_keys("ctrl+p");
-    LC_WAIT(lc_driver_dialog(bench.window) != NULL &&
-            lc_driver_find_text(lc_driver_dialog(bench.window), "output.pdf") == NULL);
-    lc_driver_keys("Escape");
+    LC_WAIT(lc_driver_dialog(bench.window) != NULL);
+    expect_text(lc_driver_dialog(bench.window), "Print to File");
+    lc_driver_click(lc_driver_find_text(lc_driver_dialog(bench.window), "Print to File"));
+    expect_text(lc_driver_dialog(bench.window), "output.pdf");
+    lc_driver_keys("alt+p");
+    LC_WAIT(lc_driver_shell("pdftotext output.pdf - 2>/dev/null | grep -q Lamport"));
     lc_driver_close_window(bench.window);
 }
 
@@ -523,6 +552,7 @@ int main(int argc, char **argv)
     g_test_add_func("/window/start-page-and-tabs", test_start_page_and_tabs);
     g_test_add_func("/window/drop", test_drop);
     g_test_add_func("/window/zoom-and-pan", test_zoom_and_pan);
+    g_test_add_func("/window/pinch", test_pinch);
     g_test_add_func("/window/select", test_select);
     g_test_add_func("/window/search", test_search);
     g_test_add_func("/window/processes", test_processes);

@@ -23,7 +23,7 @@ void lc_event_set_seal(LcEventSet *set);
 
 static inline gboolean lc_event_set_has(const LcEventSet *set, LcEventId event)
 {
-    return set->words[event / 64] >> (event % 64) & 1;
+    return (set->words[event / 64] >> (event % 64) & 1) != 0;
 }
 
 /* How many members come before `event`. */

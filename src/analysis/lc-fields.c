@@ -102,6 +102,7 @@ static gint64 get_end(const LcRecord *record)
 
 static const char *list_partners(LcRecord *record)
 {
+    g_string_truncate(record->scratch, 0);
     for (LcDirection direction = LC_PAST; direction <= LC_FUTURE; direction++) {
         LcLinks links = lc_trace_links(record->trace, record->id, direction);
 
@@ -112,19 +113,6 @@ static const char *list_partners(LcRecord *record)
                 g_string_append_c(record->scratch, ',');
             g_string_append(record->scratch, lc_trace_event_name(record->trace, lc_links_at(&links, i)).text);
         }
-    }
-    return record->scratch->str;
-}
-
-static const char *list_arguments(LcRecord *record)
-{
-    const char *pairs = lc_trace_event_arguments(record->trace, record->id);
-    const char *key;
-    const char *value;
-
-    while (lc_pairs_next(&pairs, &key, &value)) {
-        g_string_append(record->scratch, record->scratch->len > 0 ? " " : "");
-        g_string_append(g_string_append_c(g_string_append(record->scratch, key), '='), value);
     }
     return record->scratch->str;
 }
@@ -150,9 +138,10 @@ LcValue lc_record_get(LcRecord *record, LcField field)
     case LC_FIELD_RECORDED_CLOCK:
         return LC_NUMBER(get_cell(record, LC_COLUMN_CLOCK_LEAD) +
                          (record->id - trace->processes[record->process].first_event));
+    case LC_FIELD_ARGUMENTS:
+        return lc_value_text(lc_pairs_join(record->scratch, lc_trace_event_arguments(trace, record->id)));
     default:
-        g_string_truncate(record->scratch, 0);
-        return lc_value_text(field == LC_FIELD_ARGUMENTS ? list_arguments(record) : list_partners(record));
+        return lc_value_text(list_partners(record));
     }
 }
 

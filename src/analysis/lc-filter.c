@@ -42,14 +42,20 @@ static gboolean parse_range(const LcTrace *trace, const char *text, gboolean is_
            lc_fail(error, LC_ERROR_USAGE, _("the range %s ends before it starts"), text);
 }
 
-static void want(LcFilter *filter, guint32 process)
+typedef struct {
+    guint32 next;
+    gboolean is_shared;
+} Place;
+
+static void want(LcFilter *filter, guint32 process, Place *place)
 {
     if (!filter->is_wanted[process])
-        g_array_append_val(filter->processes, process);
+        filter->places[process] = place->is_shared ? place->next : place->next++;
     filter->is_wanted[process] = TRUE;
 }
 
-static gboolean parse_process(LcFilter *filter, const LcTrace *trace, const char *item, GError **error)
+static gboolean parse_process(LcFilter *filter, const LcTrace *trace, const char *item, Place *place,
+                              GError **error)
 {
     guint32 count = trace->totals->n_processes;
     gboolean found = FALSE;
@@ -60,12 +66,12 @@ static gboolean parse_process(LcFilter *filter, const LcTrace *trace, const char
             return lc_fail(error, LC_ERROR_USAGE, _("there is no process %s: the last is %u"), item,
                            count - 1);
         for (gint64 p = MAX(range.first, 0); p <= MIN(range.last, count - 1); p++)
-            want(filter, (guint32)p);
+            want(filter, (guint32)p, place);
         return TRUE;
     }
     for (guint32 p = 0; p < count; p++) {
         if (strcmp(item, lc_trace_string(trace, trace->processes[p].name)) == 0) {
-            want(filter, p);
+            want(filter, p, place);
             found = TRUE;
         }
     }
@@ -86,17 +92,66 @@ gboolean lc_filter_parse(LcFilter *filter, const LcTrace *trace, const char *pro
         return TRUE;
 
     g_auto(GStrv) items = g_strsplit(*processes ? processes : " ", ",", -1);
-    filter->processes = g_array_new(FALSE, FALSE, sizeof(guint32));
+    gsize size = trace->totals->n_processes * sizeof *filter->places;
+    Place place = {0};
+
+    filter->places = memset(g_malloc(size), 0xff, size);
     filter->is_wanted = g_new0(guint8, trace->totals->n_processes);
     for (GStrv item = items; *item != NULL; item++) {
-        if (!parse_process(filter, trace, g_strstrip(*item), error))
-            return FALSE;
+        g_auto(GStrv) members = g_strsplit(**item ? *item : " ", "+", -1);
+
+        place.is_shared = g_strv_length(members) > 1;
+        for (GStrv member = members; *member != NULL; member++) {
+            if (!parse_process(filter, trace, g_strstrip(*member), &place, error))
+                return FALSE;
+        }
+        place.next++;
     }
     return TRUE;
 }
 
 void lc_filter_clear(LcFilter *filter)
 {
-    g_clear_pointer(&filter->processes, g_array_unref);
+    g_clear_pointer(&filter->places, g_free);
     g_clear_pointer(&filter->is_wanted, g_free);
+}
+
+typedef struct {
+    const LcTrace *trace;
+    const guint8 *chosen;
+    atomic_bool *partners;
+    LcProgress *progress;
+} PartnerSearch;
+
+static void find_partners(guint32 process, guint32 first_index, guint worker G_GNUC_UNUSED, gpointer data)
+{
+    const PartnerSearch *search = data;
+    const LcProcess *entry = &search->trace->processes[process];
+    LcEventId first = entry->first_event + first_index;
+
+    if (!search->chosen[process] || !lc_progress_advance(search->progress, 0))
+        return;
+    for (LcEventId event = first; event < MIN(first + LC_BLOCK_ROWS, lc_process_end(entry)); event++) {
+        for (LcDirection direction = LC_PAST; direction <= LC_FUTURE; direction++) {
+            LcLinks links = lc_trace_links(search->trace, event, direction);
+
+            for (guint32 i = 0; i < links.count; i++) {
+                guint32 other = lc_links_at(&links, i);
+
+                if (lc_trace_is_event(search->trace, other) &&
+                    !search->partners[lc_trace_process_of(search->trace, other)])
+                    search->partners[lc_trace_process_of(search->trace, other)] = TRUE;
+            }
+        }
+    }
+}
+
+void lc_processes_add_partners(const LcTrace *trace, guint8 *chosen, LcProgress *progress)
+{
+    g_autofree atomic_bool *partners = g_new0(atomic_bool, trace->totals->n_processes);
+    PartnerSearch search = {trace, chosen, partners, progress};
+
+    lc_trace_for_each_block(trace, find_partners, &search);
+    for (guint32 p = 0; p < trace->totals->n_processes; p++)
+        chosen[p] |= partners[p];
 }

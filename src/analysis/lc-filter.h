@@ -1,6 +1,7 @@
 /* Which processes, and which stretch of the run, a result is about. */
 #pragma once
 
+#include "base/lc-progress.h"
 #include "trace/lc-trace.h"
 
 typedef struct {
@@ -10,13 +11,14 @@ typedef struct {
 } LcRange;
 
 typedef struct {
-    GArray *processes; /* their numbers, in the order given; NULL for all */
+    guint32 *places;   /* per process, its position in the list, or G_MAXUINT32; NULL for all */
     guint8 *is_wanted; /* a flag per process; NULL for all */
     LcRange lamport;
     LcRange time; /* as results give times; an event is in if it touches the range */
 } LcFilter;
 
-/* Each text may be NULL. Processes are like "0,4-7" or names; ranges like "10..20" or "2ms..". */
+/* Each text may be NULL. Processes are like "0,4-7" or names, and "1+2" gives both one place.
+ * Ranges are like "10..20" or "2ms..". */
 gboolean lc_filter_parse(LcFilter *filter, const LcTrace *trace, const char *processes, const char *lamport,
                          const char *time, GError **error);
 void lc_filter_clear(LcFilter *filter);
@@ -26,3 +28,6 @@ static inline gboolean lc_filter_wants(const LcFilter *filter, guint32 process)
 {
     return filter->is_wanted == NULL || filter->is_wanted[process];
 }
+
+/* Flags, besides the processes that are flagged already, those they exchange messages with. */
+void lc_processes_add_partners(const LcTrace *trace, guint8 *chosen, LcProgress *progress);

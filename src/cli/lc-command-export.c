@@ -8,7 +8,9 @@ static char *type_name;
 static char *axis_name;
 static char *labels_name;
 static char *marker_names;
+static char *hidden_names;
 static char *cone_event;
+static char *chain_events;
 static char *scale_text;
 static LcExport export;
 static LcStyle style;
@@ -25,6 +27,10 @@ static const GOptionEntry options[] = {
      N_("CLOCK")},
     {"cone", 0, 0, G_OPTION_ARG_FILENAME, &cone_event, N_("Colour this event's past and future"),
      N_("EVENT")},
+    {"chain", 0, 0, G_OPTION_ARG_FILENAME, &chain_events,
+     N_("Draw the chain between two events, if there is one"), N_("A,B")},
+    {"hide", 0, 0, G_OPTION_ARG_FILENAME, &hidden_names, N_("Leave out these kinds or calls, or messages"),
+     N_("LIST")},
     {"mark", 0, 0, G_OPTION_ARG_FILENAME, &marker_names,
      N_("Markers: call, wildcard, mismatch; with --cone also partner, line"), N_("LIST")},
     {"width", 0, 0, G_OPTION_ARG_INT, &export.width, N_("The picture's width (default: to fit)"),
@@ -102,24 +108,51 @@ static void apply_options(LcWorkspace *workspace, const LcFilter *filter, const 
     LcAxis chosen = axis >= 0 ? (LcAxis)axis : filter->time.is_set ? LC_AXIS_PHYSICAL : workspace->axis;
     workspace->has_range &= chosen == workspace->axis && !filter->lamport.is_set && !filter->time.is_set;
     workspace->axis = chosen;
-    if (filter->processes != NULL) {
+    if (filter->places != NULL) {
         g_clear_pointer(&workspace->rows, lc_rows_unref);
-        workspace->rows = lc_rows_new_from_list(
-            trace->totals->n_processes, (const guint32 *)filter->processes->data, filter->processes->len);
+        workspace->rows = lc_rows_new(trace->totals->n_processes, filter->places);
     }
+}
+
+static gboolean hide(LcStyle *target, const LcTrace *trace, const char *name, GError **error)
+{
+    int kind = lc_text_choose(name, lc_kind_names, "", NULL);
+    guint n_calls;
+    const LcCallCount *calls = lc_trace_calls(trace, &n_calls);
+    gboolean is_known = kind >= 0 || g_ascii_strcasecmp(name, "messages") == 0;
+
+    if (kind >= 0)
+        target->kinds[kind].is_hidden = TRUE;
+    else if (is_known)
+        target->hides_messages = TRUE;
+    for (guint i = 0; i < n_calls; i++) {
+        if (g_ascii_strcasecmp(name, lc_trace_string(trace, calls[i].call)) == 0) {
+            lc_style_set_call(target, lc_trace_string(trace, calls[i].call), (LcLook){.is_hidden = TRUE});
+            is_known = TRUE;
+        }
+    }
+    return is_known || lc_fail(error, LC_ERROR_USAGE,
+                               _("--hide: “%s” is not a kind, a call in this trace, or “messages”"), name);
 }
 
 static gboolean select_events(LcOverlay *overlay, const LcWorkspace *workspace, const LcTrace *trace,
                               GError **error)
 {
-    LcEventId apex;
+    const char *list = cone_event ? cone_event : chain_events;
+    g_auto(GStrv) names = g_strsplit(list ? list : "", ",", -1);
 
     overlay->selection = lc_workspace_get_selection(workspace, trace);
     overlay->bookmarks = lc_bookmarks_get_events(workspace->bookmarks, trace);
-    if (cone_event != NULL) {
-        if (!lc_trace_parse_event(trace, cone_event, &apex, error))
+    if (list != NULL && (g_strv_length(names) != (cone_event ? 1 : 2) || (cone_event && chain_events)))
+        return lc_fail(error, LC_ERROR_USAGE, _("give either --cone with one event, or --chain with two"));
+    if (list != NULL)
+        g_array_set_size(overlay->selection, 0);
+    for (GStrv name = names; *name != NULL; name++) {
+        LcEventId event;
+
+        if (!lc_trace_parse_event(trace, *name, &event, error))
             return FALSE;
-        g_array_append_vals(g_array_set_size(overlay->selection, 0), &(LcEventSpan){apex, apex}, 1);
+        g_array_append_vals(overlay->selection, &(LcEventSpan){event, event}, 1);
     }
     lc_overlay_follow_selection(overlay, trace);
     return TRUE;
@@ -137,6 +170,12 @@ static gboolean run(LcInvocation *invocation, GError **error)
 
     LcWorkspace *workspace = invocation->workspace;
     apply_options(workspace, &invocation->filter, trace);
+
+    g_auto(GStrv) hidden = g_strsplit(hidden_names ? hidden_names : "", ",", -1);
+    for (GStrv name = hidden; *name != NULL; name++) {
+        if (!hide(&workspace->style, trace, g_strstrip(*name), error))
+            return FALSE;
+    }
     if (!select_events(&overlay, workspace, trace, error))
         return FALSE;
 

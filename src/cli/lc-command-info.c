@@ -1,6 +1,35 @@
 #include "cli/lc-command.h"
 
 #include "analysis/lc-overview.h"
+#include "trace/lc-pairs.h"
+
+static gboolean by_process;
+
+static const GOptionEntry options[] = {
+    {"by-process", 0, 0, G_OPTION_ARG_NONE, &by_process,
+     N_("List the processes, with what their files' headers say"), NULL},
+    {0},
+};
+
+static void write_processes(LcInvocation *invocation)
+{
+    const LcTrace *trace = invocation->trace;
+    g_autoptr(LcTable) table =
+        lc_table_new(invocation->out, invocation->form,
+                     (const char *[]){"process", "name", "group", "events", "file", "properties", NULL});
+    g_autoptr(GString) properties = g_string_new(NULL);
+
+    for (guint32 p = 0; p < trace->totals->n_processes; p++) {
+        const LcProcess *process = &trace->processes[p];
+
+        lc_table_add_number(table, p);
+        lc_table_add(table, lc_value_text(lc_trace_string(trace, process->name)));
+        lc_table_add(table, lc_value_text(lc_trace_string(trace, process->group)));
+        lc_table_add_number(table, process->n_events);
+        lc_table_add(table, lc_value_text(lc_trace_string(trace, process->file)));
+        lc_table_add(table, lc_value_text(lc_pairs_join(properties, lc_trace_process_properties(trace, p))));
+    }
+}
 
 static void write_for_people(LcSink *out, const GArray *facts)
 {
@@ -74,7 +103,9 @@ static gboolean run(LcInvocation *invocation, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GArray) facts = lc_overview_new(invocation->trace);
 
-    if (invocation->form == LC_FORM_TABLE)
+    if (by_process)
+        write_processes(invocation);
+    else if (invocation->form == LC_FORM_TABLE)
         write_for_people(invocation->out, facts);
     else if (invocation->form == LC_FORM_JSON)
         write_json(invocation->out, invocation->trace, facts);
@@ -88,7 +119,9 @@ const LcCommand lc_command_info = {
     .usage = "TRACE",
     .summary = N_("Sum up a trace, and say whether it is damaged"),
     .examples = "info traces/nope/halo\n"
-                "info traces/nope/halo --format json",
+                "info traces/nope/halo --format json\n"
+                "info traces/nope/big-endian --by-process",
     .flags = LC_TAKES_TRACE | LC_TAKES_LOAD | LC_TAKES_FORM,
+    .options = options,
     .run = run,
 };

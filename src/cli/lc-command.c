@@ -9,6 +9,7 @@
 typedef struct {
     char *form;
     char *processes;
+    gboolean with_partners;
     char *lamport;
     char *time;
     char *where;
@@ -65,6 +66,9 @@ static gboolean parse_options(const LcCommand *command, char **arguments, Option
         {LC_TAKES_FILTER,
          {"processes", 'p', 0, G_OPTION_ARG_FILENAME, &options->processes,
           N_("Only these processes, such as 0,4-7"), N_("LIST")}},
+        {LC_TAKES_FILTER,
+         {"partners", 0, 0, G_OPTION_ARG_NONE, &options->with_partners,
+          N_("Also those that they exchange messages with"), NULL}},
         {LC_TAKES_FILTER,
          {"lamport", 0, 0, G_OPTION_ARG_FILENAME, &options->lamport, N_("Only this range of Lamport clocks"),
           N_("FROM..TO")}},
@@ -130,6 +134,18 @@ static gboolean check_one_trace(char **paths, guint count, GError **error)
     return TRUE;
 }
 
+static gboolean add_partners(LcInvocation *invocation, GError **error)
+{
+    LcFilter *filter = &invocation->filter;
+
+    if (filter->is_wanted == NULL)
+        return lc_fail(error, LC_ERROR_USAGE, _("--partners needs --processes"));
+    lc_processes_add_partners(invocation->trace, filter->is_wanted, invocation->progress);
+    for (guint32 p = 0; p < invocation->trace->totals->n_processes; p++)
+        filter->places[p] = filter->is_wanted[p] ? p : LC_NO_ROW;
+    return TRUE;
+}
+
 static gboolean load_trace(const LcCommand *command, const Options *options, LcInvocation *invocation,
                            GError **error)
 {
@@ -153,6 +169,8 @@ static gboolean load_trace(const LcCommand *command, const Options *options, LcI
     if (invocation->trace == NULL ||
         !lc_filter_parse(&invocation->filter, invocation->trace, options->processes, options->lamport,
                          options->time, error))
+        return FALSE;
+    if (options->with_partners && !add_partners(invocation, error))
         return FALSE;
     return options->where == NULL ||
            (invocation->terms = lc_query_parse(invocation->trace, options->where, error)) != NULL;

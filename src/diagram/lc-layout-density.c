@@ -375,6 +375,7 @@ static void mix_inks(LcInks *inks, const LcLayout *layout, double area)
                3 * sizeof(LcColor));
         inks->rare_traits &= (guint16)~LC_TRAIT_COLORS;
     }
+    inks->mixed = layout->overlay->cone ? 0 : scene->theme->mixed;
     inks->message = scene->theme->message;
     inks->messages_on_top = row_height < FOLDED_ROW;
     inks->usual_ink = (float)(LC_INK_UNIT * CLAMP(3 * ink / area, 1.5, 8192));

@@ -7,6 +7,7 @@
 #define SYMBOL_WIDTH 22.0
 #define GAP 16.0
 #define MOST_CALLS 24
+#define MOST_ROWS_WITH_BANDS 200
 
 typedef struct {
     LcShape symbol;
@@ -64,6 +65,8 @@ static GArray *list_entries(const LcScene *scene, const LcOverlay *overlay, int 
 
     g_array_set_clear_func(entries, entry_clear);
     add_looks(entries, scene, overlay->cone != NULL);
+    if (overlay->cone == NULL && scene->rows->n_rows > MOST_ROWS_WITH_BANDS)
+        add(entries, LC_SHAPE_RECT, theme->mixed, 0, FALSE, _("several kinds"));
     if (scene->trace->totals->n_messages > 0 && !scene->style.hides_messages)
         add(entries, LC_SHAPE_ARROW, theme->message, 0, FALSE, _("message"));
     if (overlay->cone != NULL) {

@@ -237,6 +237,8 @@ static LcColor choose_color(const LcInks *inks, guint traits, guint y, guint hei
     }
     if (traits & inks->rare_traits)
         return inks->palette[31 - __builtin_clz(traits & inks->rare_traits)];
+    if (inks->mixed != 0)
+        return inks->mixed;
     for (; traits != 0; traits &= traits - 1) {
         for (guint channel = 0; channel < 3; channel++)
             sums[channel] += inks->palette[__builtin_ctz(traits)] >> (8 * channel) & 255;

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     LcColor palette[16]; /* by trait */
     guint16 rare_traits;
+    LcColor mixed; /* for several common traits; 0 to blend their colours */
     LcColor message;
     float usual_ink; /* a pixel with this much is shaded half way */
     gboolean messages_on_top;

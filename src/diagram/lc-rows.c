@@ -40,17 +40,6 @@ LcRows *lc_rows_new(guint32 n_processes, const guint32 *places)
     return rows;
 }
 
-LcRows *lc_rows_new_from_list(guint32 n_processes, const guint32 *processes, guint32 count)
-{
-    g_autofree guint32 *places = g_new(guint32, n_processes);
-
-    for (guint32 p = 0; p < n_processes; p++)
-        places[p] = LC_NO_ROW;
-    for (guint32 i = 0; i < count; i++)
-        places[processes[i]] = i;
-    return lc_rows_new(n_processes, places);
-}
-
 LcRows *lc_rows_ref(LcRows *rows)
 {
     return g_atomic_rc_box_acquire(rows);
@@ -148,44 +137,4 @@ char *lc_rows_name(const LcRows *rows, const LcTrace *trace, guint32 row, guint 
         g_string_append(name, lc_trace_string(trace, trace->processes[rows->processes[i]].name));
     }
     return lc_text_shorten(name->str, max_characters);
-}
-
-typedef struct {
-    const LcTrace *trace;
-    const guint8 *chosen;
-    atomic_bool *partners;
-    LcProgress *progress;
-} PartnerSearch;
-
-static void find_partners(guint32 process, guint32 first_index, guint worker G_GNUC_UNUSED, gpointer data)
-{
-    const PartnerSearch *search = data;
-    const LcProcess *entry = &search->trace->processes[process];
-    LcEventId first = entry->first_event + first_index;
-
-    if (!search->chosen[process] || !lc_progress_advance(search->progress, 0))
-        return;
-    for (LcEventId event = first; event < MIN(first + LC_BLOCK_ROWS, lc_process_end(entry)); event++) {
-        for (LcDirection direction = LC_PAST; direction <= LC_FUTURE; direction++) {
-            LcLinks links = lc_trace_links(search->trace, event, direction);
-
-            for (guint32 i = 0; i < links.count; i++) {
-                guint32 other = lc_links_at(&links, i);
-
-                if (lc_trace_is_event(search->trace, other) &&
-                    !search->partners[lc_trace_process_of(search->trace, other)])
-                    search->partners[lc_trace_process_of(search->trace, other)] = TRUE;
-            }
-        }
-    }
-}
-
-void lc_processes_add_partners(const LcTrace *trace, guint8 *chosen, LcProgress *progress)
-{
-    g_autofree atomic_bool *partners = g_new0(atomic_bool, trace->totals->n_processes);
-    PartnerSearch search = {trace, chosen, partners, progress};
-
-    lc_trace_for_each_block(trace, find_partners, &search);
-    for (guint32 p = 0; p < trace->totals->n_processes; p++)
-        chosen[p] |= partners[p];
 }

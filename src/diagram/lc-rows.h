@@ -2,7 +2,6 @@
  * made: each edit returns new rows. Causality does not depend on them. */
 #pragma once
 
-#include "base/lc-progress.h"
 #include "trace/lc-lens.h"
 
 typedef struct {
@@ -17,7 +16,6 @@ typedef struct {
 /* `places` gives each process a number to sort by, or LC_NO_ROW to hide it. Equal places share
  * a row. NULL gives the plain rows. */
 LcRows *lc_rows_new(guint32 n_processes, const guint32 *places);
-LcRows *lc_rows_new_from_list(guint32 n_processes, const guint32 *processes, guint32 count);
 LcRows *lc_rows_ref(LcRows *rows);
 void lc_rows_unref(LcRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcRows, lc_rows_unref)
@@ -42,6 +40,3 @@ LcRows *lc_rows_move(const LcRows *rows, guint32 row, guint32 before);
 
 /* The name of its process, or of those in it; safe to show. */
 char *lc_rows_name(const LcRows *rows, const LcTrace *trace, guint32 row, guint max_characters);
-
-/* Flags, besides the processes that are flagged already, those they exchange messages with. */
-void lc_processes_add_partners(const LcTrace *trace, guint8 *chosen, LcProgress *progress);

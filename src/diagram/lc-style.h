@@ -81,6 +81,7 @@ typedef struct {
     LcColor grid;
     LcColor process_line;
     LcColor message;
+    LcColor mixed; /* several kinds in one pixel */
     LcColor past;
     LcColor future;
     LcColor concurrent;

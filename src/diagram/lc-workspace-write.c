@@ -103,7 +103,7 @@ static void write_style(xmlTextWriter *xml, const LcWorkspace *workspace)
                 yes_or_no(!style->hides_messages), "labels", lc_label_names[style->labels], "cone",
                 yes_or_no(workspace->shows_cone), NULL);
     for (guint i = 0; lc_marker_names[i] != NULL; i++)
-        lc_xml_attribute(xml, lc_marker_names[i], yes_or_no(style->markers >> i & 1));
+        lc_xml_attribute(xml, lc_marker_names[i], yes_or_no((style->markers >> i & 1) != 0));
     for (LcKind kind = 0; kind < LC_N_KINDS; kind++)
         write_look(xml, "kind", lc_kind_names[kind], style->kinds[kind]);
     for (const GList *call = calls; call != NULL; call = call->next)

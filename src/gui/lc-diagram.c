@@ -298,6 +298,7 @@ static void lc_diagram_init(LcDiagram *diagram)
 {
     diagram->frame = lc_frame_new();
     diagram->painter = lc_pixel_painter_new();
+    diagram->pinch_scale = 1;
     g_object_set(diagram, "focusable", TRUE, "has-tooltip", TRUE, "overflow", GTK_OVERFLOW_HIDDEN,
                  "width-request", 200, "height-request", 80, NULL);
     lc_widget_set_accessible_name(diagram, _("Space-time diagram"));

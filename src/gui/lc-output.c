@@ -3,6 +3,7 @@
 
 #include "base/lc-text.h"
 #include "diagram/lc-export.h"
+#include "formats/lc-format.h"
 #include "gui/lc-widgets.h"
 
 #include <math.h>
@@ -16,6 +17,7 @@ typedef struct {
     LcFrame *frame;
     GdkClipboard *clipboard;
     LcWorkspace *workspace;
+    const LcFormat *format;
 } Output;
 
 static Output *output_new(LcSession *session, gboolean whole_trace, const char *path)
@@ -50,6 +52,8 @@ static gboolean write_file(gpointer data, LcProgress *progress, GError **error)
 
     lc_progress_begin(progress, _("Writing"), 0);
     output->export.progress = progress;
+    if (output->format != NULL)
+        return output->format->write(output->export.scene->trace, output->path, progress, error);
     if (output->workspace != NULL)
         return lc_workspace_write(output->workspace, output->path, error);
     return lc_export_type_from_path(output->path, &output->export.type, error) &&
@@ -156,6 +160,21 @@ void lc_output_save_workspace(GtkWindow *window, LcSession *session)
     lc_file_chooser_run(saver_new(window, session, _("Save Workspace"), LC_WORKSPACE_SUFFIX,
                                   _("Lightcone workspaces"), (const char *[]){&LC_WORKSPACE_SUFFIX[1], NULL}),
                         save_workspace_to, session);
+}
+
+static void convert_to(gpointer session, const char *path)
+{
+    Output *output = output_new(session, TRUE, path);
+
+    output->format = lc_format_find_writer("nope", NULL);
+    start(session, &write_type, output);
+}
+
+void lc_output_convert(GtkWindow *window, LcSession *session)
+{
+    lc_file_chooser_run(saver_new(window, session, _("Save as a New NOPE Folder"), "-copy.traces",
+                                  _("NOPE traces"), (const char *[]){"traces", NULL}),
+                        convert_to, session);
 }
 
 static gboolean build_frame(gpointer data, LcProgress *progress, GError **error)

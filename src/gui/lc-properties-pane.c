@@ -12,6 +12,7 @@
 
 #define MOST_LINKS 12
 #define MOST_HOPS 40
+#define SHORT_VECTOR 24
 #define MOST_VECTOR_ENTRIES 128
 #define LONGEST_VALUE 600
 
@@ -132,36 +133,41 @@ static void add_partners(LcPropertiesPane *pane, const LcTrace *trace, LcEventId
         add_markup(pane, direction == LC_PAST ? _("Sent by") : _("Received by"), markup->str, FALSE);
 }
 
-static void add_clocks(LcPropertiesPane *pane, const LcSession *session, LcEventId event)
+/* NULL while it is being found. */
+static const LcCone *find_cone(const LcSession *session, LcEventId event)
 {
-    const LcTrace *trace = session->trace;
-    const LcCone *cone = session->findings.cone && session->findings.cone->cone->apex == event
-                             ? session->findings.cone->cone
-                             : NULL;
+    return session->findings.cone && session->findings.cone->cone->apex == event
+               ? session->findings.cone->cone
+               : NULL;
+}
+
+static void add_vector(LcPropertiesPane *pane, const LcTrace *trace, const LcCone *cone,
+                       gboolean starts_section)
+{
     g_autoptr(GString) vector = g_string_new(cone ? NULL : "…");
-    guint64 n_past = 0;
+
+    for (guint32 p = 0; cone != NULL && p < MIN(trace->totals->n_processes, MOST_VECTOR_ENTRIES); p++)
+        g_string_append_printf(vector, p == lc_trace_process_of(trace, cone->apex) ? "%s<b>%u</b>" : "%s%u",
+                               p > 0 ? ", " : "", lc_cone_vector_entry(cone, trace, p));
+    if (cone != NULL && trace->totals->n_processes > MOST_VECTOR_ENTRIES)
+        g_string_append_printf(vector, " … <a href=\"vector\">%s</a>", _("Copy all"));
+    add_markup(pane, _("Vector clock"), vector->str, starts_section);
+}
+
+static void add_cone_sizes(LcPropertiesPane *pane, const LcTrace *trace, const LcCone *cone)
+{
+    guint64 n_known = 0;
     guint64 n_future = 0;
 
-    for (guint32 p = 0; cone != NULL && p < trace->totals->n_processes; p++) {
-        gboolean is_own = p == lc_trace_process_of(trace, event);
-
-        if (p < MOST_VECTOR_ENTRIES)
-            g_string_append_printf(vector, is_own ? "%s<b>%u</b>" : "%s%u", p > 0 ? ", " : "",
-                                   lc_cone_vector_entry(cone, trace, p));
-        n_past += lc_cone_vector_entry(cone, trace, p) - (guint32)is_own;
+    for (guint32 p = 0; p < trace->totals->n_processes; p++) {
+        n_known += lc_cone_vector_entry(cone, trace, p);
         n_future += cone->first_effect[p] == LC_NO_EVENT
                         ? 0
                         : lc_process_end(&trace->processes[p]) - cone->first_effect[p];
     }
-    if (cone != NULL && trace->totals->n_processes > MOST_VECTOR_ENTRIES)
-        g_string_append_printf(vector, " … <a href=\"vector\">%s</a>", _("Copy all"));
-    add_count(pane, _("Lamport clock"), lc_trace_lamport(trace, event), TRUE);
-    add_markup(pane, _("Vector clock"), vector->str, FALSE);
-    if (cone != NULL) {
-        add_count(pane, _("Past events"), n_past, FALSE);
-        add_count(pane, _("Future events"), n_future, FALSE);
-        add_count(pane, _("Concurrent"), trace->totals->n_events - 1 - n_past - n_future, FALSE);
-    }
+    add_count(pane, _("Past events"), n_known - 1, FALSE);
+    add_count(pane, _("Future events"), n_future, FALSE);
+    add_count(pane, _("Concurrent"), trace->totals->n_events - n_known - n_future, FALSE);
 }
 
 static void add_occurrences(LcPropertiesPane *pane, const LcSession *session, LcEventId event)
@@ -218,7 +224,16 @@ static void show_event(LcPropertiesPane *pane, const LcSession *session, LcEvent
     set_titles(pane, g_strdup_printf("%s  %s", lc_trace_event_name(session->trace, event).text, call),
                g_strdup_printf(is_hidden ? _("%s on process %s, which is hidden") : _("%s on process %s"),
                                kind, process));
-    add_clocks(pane, session, event);
+
+    /* A long vector comes last, where it pushes nothing out of sight. */
+    const LcCone *cone = find_cone(session, event);
+    gboolean has_short_vector = session->trace->totals->n_processes <= SHORT_VECTOR;
+
+    add_count(pane, _("Lamport clock"), lc_trace_lamport(session->trace, event), TRUE);
+    if (has_short_vector)
+        add_vector(pane, session->trace, cone, FALSE);
+    if (cone != NULL)
+        add_cone_sizes(pane, session->trace, cone);
     add_fields(pane, &record, LC_FIELD_PARTNER, LC_FIELD_MISMATCH);
     add_fields(pane, &record, LC_FIELD_START, LC_FIELD_DURATION);
     add_pairs(pane, lc_trace_event_arguments(session->trace, event), FALSE);
@@ -226,6 +241,8 @@ static void show_event(LcPropertiesPane *pane, const LcSession *session, LcEvent
     if (record.flags & LC_HAS_LINE)
         add_occurrences(pane, session, event);
     add_fields(pane, &record, LC_FIELD_RECORDED_CLOCK, LC_FIELD_OFFSET);
+    if (!has_short_vector)
+        add_vector(pane, session->trace, cone, TRUE);
 }
 
 static void add_chain(LcPropertiesPane *pane, const LcTrace *trace, const GArray *chain)

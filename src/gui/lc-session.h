@@ -131,7 +131,7 @@ void lc_session_select(LcSession *session, GArray *spans, LcEventId focus);
 void lc_session_select_event(LcSession *session, LcEventId event);
 void lc_session_go_to(LcSession *session, LcEventId event);
 void lc_session_toggle_event(LcSession *session, LcEventId event);
-void lc_session_add_to_selection(LcSession *session, const GArray *spans);
+void lc_session_add_to_selection(LcSession *session, const GArray *more);
 gboolean lc_session_is_selected(LcSession *session, LcEventId event);
 void lc_session_choose_processes(LcSession *session, const guint8 *chosen);
 

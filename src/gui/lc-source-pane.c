@@ -65,6 +65,17 @@ static void show_message(LcSourcePane *pane, const char *text, gboolean offers_f
     gtk_stack_set_visible_child_name(pane->stack, "message");
 }
 
+/* A view that was hidden has its height only a frame later. */
+static gboolean center_once(GtkWidget *view, GdkFrameClock *clock G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
+{
+    if (gtk_widget_get_height(view) == 0)
+        return G_SOURCE_CONTINUE;
+    gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(view),
+                                 gtk_text_buffer_get_insert(gtk_text_view_get_buffer(GTK_TEXT_VIEW(view))), 0,
+                                 TRUE, 0, 0.5);
+    return G_SOURCE_REMOVE;
+}
+
 static GtkTextBuffer *get_buffer(LcSourcePane *pane)
 {
     if (pane->view == NULL) {
@@ -100,8 +111,7 @@ static void show_line(LcSourcePane *pane)
     gtk_text_buffer_apply_tag_by_name(buffer, "line", &start, &end);
     gtk_text_buffer_place_cursor(buffer, &start);
     gtk_stack_set_visible_child_name(pane->stack, "source");
-    gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(pane->view), gtk_text_buffer_get_insert(buffer), 0, TRUE, 0,
-                                 0.5);
+    gtk_widget_add_tick_callback(GTK_WIDGET(pane->view), center_once, NULL, NULL);
 }
 
 static void on_loaded(GObject *loader, GAsyncResult *result, gpointer data)

@@ -157,6 +157,7 @@ static const struct {
     {"export-view", TRACE, NULL, export_view},
     {"export-all", TRACE, NULL, export_all},
     {"save-workspace", TRACE, NULL, lc_output_save_workspace},
+    {"convert", TRACE, NULL, lc_output_convert},
     {"copy", TRACE, NULL, lc_output_copy},
     {"print", TRACE, NULL, lc_output_print},
 };

@@ -76,7 +76,7 @@ static void lc_trace_view_update(LcPane *pane, LcSession *session, LcChanges cha
 {
     if (session != NULL && (changes & LC_CHANGED_TRACE))
         show_page(LC_TRACE_VIEW(pane), session);
-    if (lc_pane_get_loaded(pane) != NULL)
+    if (session != NULL && lc_pane_get_loaded(pane) != NULL)
         update_scrollbar(LC_TRACE_VIEW(pane), session);
 }
 

@@ -15,7 +15,7 @@ void lc_window_open(LcWindow *window, const char *path);
 /* Of the current tab; NULL on the start page. */
 LcSession *lc_window_get_session(LcWindow *window);
 
-/* Keeps the size of `dock`, a child of a GtkPaned, in a setting (lc-dock.c). */
-void lc_dock_remember_size(GtkWidget *dock, const char *key);
+/* Keeps the size of a dock, a child of a GtkPaned, in a setting (lc-dock.c). */
+void lc_dock_remember_size(GtkWidget *widget, const char *key);
 
 void lc_preferences_show(GtkWindow *parent);

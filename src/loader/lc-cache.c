@@ -110,10 +110,11 @@ gboolean lc_cache_make_room(const char *file, guint64 size)
     g_autoptr(GPtrArray) entries = lc_cache_list();
     for (guint i = 0; i < entries->len; i++) {
         const LcCacheEntry *entry = entries->pdata[i];
+        gboolean is_abandoned =
+            entry->trace_path == NULL && g_get_real_time() * 1000 - entry->last_used > ABANDONED_AFTER;
 
-        if (entry->trace_path == NULL && g_get_real_time() * 1000 - entry->last_used > ABANDONED_AFTER)
-            unlink(entry->file);
-        else if ((used += entry->size) > limit && g_str_has_suffix(entry->file, SUFFIX))
+        used += is_abandoned ? 0 : entry->size;
+        if (is_abandoned || (used > limit && g_str_has_suffix(entry->file, SUFFIX)))
             unlink(entry->file);
     }
     /* A cache is not worth the last of the user's disk. */

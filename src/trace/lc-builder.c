@@ -113,7 +113,7 @@ gboolean lc_builder_is_aborted(LcBuilder *builder)
 
 void lc_builder_count_events(LcBuilder *builder, guint count)
 {
-    if ((builder->n_events += count) > LC_MAX_NODES)
+    if (atomic_fetch_add(&builder->n_events, count) + count > LC_MAX_NODES)
         lc_builder_abort(builder, g_error_new(LC_ERROR, LC_ERROR_LIMIT,
                                               _("the trace has more than %u events"), LC_MAX_NODES));
 }

@@ -44,3 +44,16 @@ gint64 lc_pairs_get_number(const char *pairs, const char *key, gint64 fallback)
 
     return value ? g_ascii_strtoll(value, NULL, 10) : fallback;
 }
+
+const char *lc_pairs_join(GString *text, const char *pairs)
+{
+    const char *key;
+    const char *value;
+
+    g_string_truncate(text, 0);
+    while (lc_pairs_next(&pairs, &key, &value)) {
+        g_string_append(text, text->len > 0 ? " " : "");
+        g_string_append(g_string_append_c(g_string_append(text, key), '='), value);
+    }
+    return text->str;
+}

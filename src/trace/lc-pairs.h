@@ -12,3 +12,6 @@ gboolean lc_pairs_next(const char **cursor, const char **key, const char **value
 
 const char *lc_pairs_get(const char *pairs, const char *key, const char *fallback);
 gint64 lc_pairs_get_number(const char *pairs, const char *key, gint64 fallback);
+
+/* Sets `text` to "key=value key=value", and returns it. */
+const char *lc_pairs_join(GString *text, const char *pairs);

@@ -17,7 +17,7 @@ static LcTrace *build(GRand *random, gboolean with_cycles, GArray *edges)
     guint32 edge_rarity = 1 + draw(random, 12);
     guint32 memory = 1 + draw(random, 60);
     g_autofree guint32 *counts = g_new0(guint32, n_processes);
-    g_autofree LcNodeRef *nodes = g_new(LcNodeRef, n_nodes);
+    g_autofree LcNodeRef *nodes = g_new0(LcNodeRef, n_nodes);
 
     for (guint32 i = 0; i < n_nodes; i++) {
         guint32 process = draw(random, 1 + draw(random, n_processes));
