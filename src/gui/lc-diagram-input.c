@@ -228,7 +228,8 @@ static void on_pinch(GtkGestureZoom *gesture, double scale, LcDiagram *diagram)
 
     if (session == NULL || scale <= 0)
         return;
-    gtk_gesture_get_bounding_box_center(GTK_GESTURE(gesture), &middle.x, &middle.y);
+    if (gtk_gesture_is_active(GTK_GESTURE(gesture)))
+        gtk_gesture_get_bounding_box_center(GTK_GESTURE(gesture), &middle.x, &middle.y);
     if ((modifiers_of(gesture) & GDK_CONTROL_MASK) || middle.x < session->viewport.left)
         lc_viewport_zoom_y(&session->viewport, session->scene, scale / diagram->pinch_scale, middle.y);
     else

@@ -93,7 +93,11 @@ GPtrArray *lc_cache_list(void)
 
 void lc_cache_mark_used(const char *file)
 {
-    utimensat(AT_FDCWD, file, NULL, 0);
+    /* The file system's own clock is too coarse to order uses that follow closely. */
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
+
+    clock_gettime(CLOCK_REALTIME, &times[1]);
+    utimensat(AT_FDCWD, file, times, 0);
 }
 
 gboolean lc_cache_make_room(const char *file, guint64 size)
