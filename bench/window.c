@@ -6,6 +6,8 @@
  * is busy during each of a series of actions on the large one. */
 #include "support/lc-driver.h"
 
+#include "gui/lc-application.h"
+
 #include <unistd.h>
 
 #define N_LAUNCHES 9
@@ -142,6 +144,6 @@ int main(int argc, char **argv)
     time_launches(argv + 1);
     lc_driver_start_application();
     time_stalls(argv[2]);
-    lc_driver_stop_display();
+    lc_application_finish();
     return 0;
 }

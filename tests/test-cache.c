@@ -215,15 +215,15 @@ static void test_cancel(void)
 int main(int argc, char **argv)
 {
     lc_test_init(&argc, &argv);
-    g_test_add_func("/cache/round-trip", test_round_trip);
-    g_test_add_func("/cache/not-for-small-traces-or-no-cache", test_not_for_small_traces_or_no_cache);
-    g_test_add_func("/cache/stale", test_stale);
-    g_test_add_func("/cache/damage-found-on-opening", test_damage_found_on_opening);
-    g_test_add_func("/cache/damage-found-on-use", test_damage_found_on_use);
-    g_test_add_func("/cache/damage-and-source-gone", test_damage_and_source_gone);
-    g_test_add_func("/cache/unwritable", test_unwritable);
-    g_test_add_func("/cache/many-programs-at-once", test_many_programs_at_once);
-    g_test_add_func("/cache/eviction-and-command", test_eviction_and_command);
-    g_test_add_func("/cache/cancel", test_cancel);
+    lc_test_add("/cache/round-trip", test_round_trip);
+    lc_test_add("/cache/not-for-small-traces-or-no-cache", test_not_for_small_traces_or_no_cache);
+    lc_test_add("/cache/stale", test_stale);
+    lc_test_add("/cache/damage-found-on-opening", test_damage_found_on_opening);
+    lc_test_add("/cache/damage-found-on-use", test_damage_found_on_use);
+    lc_test_add("/cache/damage-and-source-gone", test_damage_and_source_gone);
+    lc_test_add("/cache/unwritable", test_unwritable);
+    lc_test_add("/cache/many-programs-at-once", test_many_programs_at_once);
+    lc_test_add("/cache/eviction-and-command", test_eviction_and_command);
+    lc_test_add("/cache/cancel", test_cancel);
     return g_test_run();
 }

@@ -245,20 +245,20 @@ static void test_numbers(void)
 int main(int argc, char **argv)
 {
     lc_test_init(&argc, &argv);
-    g_test_add_func("/cli/info", test_info);
-    g_test_add_func("/cli/clocks", test_clocks);
-    g_test_add_func("/cli/time-filter", test_time_filter);
-    g_test_add_func("/cli/order-and-cone", test_order_and_cone);
-    g_test_add_func("/cli/mistakes", test_mistakes);
-    g_test_add_func("/cli/help-examples", test_help_examples);
-    g_test_add_func("/cli/manual-examples", test_manual_examples);
-    g_test_add_func("/cli/text-stays-text", test_text_stays_text);
-    g_test_add_func("/cli/exports", test_exports);
-    g_test_add_func("/cli/choosing-what-is-drawn", test_choosing_what_is_drawn);
-    g_test_add_func("/cli/export-spares-the-trace", test_export_spares_the_trace);
-    g_test_add_func("/cli/svg-stays-small", test_svg_stays_small);
-    g_test_add_func("/cli/real-run-exports", test_real_run_exports);
-    g_test_add_func("/cli/terminal", test_terminal);
-    g_test_add_func("/cli/numbers", test_numbers);
+    lc_test_add("/cli/info", test_info);
+    lc_test_add("/cli/clocks", test_clocks);
+    lc_test_add("/cli/time-filter", test_time_filter);
+    lc_test_add("/cli/order-and-cone", test_order_and_cone);
+    lc_test_add("/cli/mistakes", test_mistakes);
+    lc_test_add("/cli/help-examples", test_help_examples);
+    lc_test_add("/cli/manual-examples", test_manual_examples);
+    lc_test_add("/cli/text-stays-text", test_text_stays_text);
+    lc_test_add("/cli/exports", test_exports);
+    lc_test_add("/cli/choosing-what-is-drawn", test_choosing_what_is_drawn);
+    lc_test_add("/cli/export-spares-the-trace", test_export_spares_the_trace);
+    lc_test_add("/cli/svg-stays-small", test_svg_stays_small);
+    lc_test_add("/cli/real-run-exports", test_real_run_exports);
+    lc_test_add("/cli/terminal", test_terminal);
+    lc_test_add("/cli/numbers", test_numbers);
     return g_test_run();
 }

@@ -176,12 +176,12 @@ static void test_long_token_ring(void)
 int main(int argc, char **argv)
 {
     lc_test_init(&argc, &argv);
-    g_test_add_data_func("/clocks/random", NULL, test_random_runs);
-    g_test_add_data_func("/clocks/random-with-cycles", "", test_random_runs);
-    g_test_add_func("/clocks/long-token-ring", test_long_token_ring);
+    lc_test_add_with("/clocks/random", NULL, test_random_runs);
+    lc_test_add_with("/clocks/random-with-cycles", "", test_random_runs);
+    lc_test_add("/clocks/long-token-ring", test_long_token_ring);
     for (const char *const *pattern = lc_pattern_names; *pattern != NULL; pattern++) {
         g_autofree char *name = g_strconcat("/clocks/pattern/", *pattern, NULL);
-        g_test_add_data_func(name, *pattern, test_pattern);
+        lc_test_add_with(name, *pattern, test_pattern);
     }
     return g_test_run();
 }

@@ -194,16 +194,16 @@ static void test_mutations(void)
 int main(int argc, char **argv)
 {
     lc_test_init(&argc, &argv);
-    g_test_add_func("/damage/cut-file", test_cut_file);
-    g_test_add_func("/damage/unknown-records", test_unknown_records);
-    g_test_add_func("/damage/missing-ranks", test_missing_ranks);
-    g_test_add_func("/damage/missing-send", test_missing_send);
-    g_test_add_func("/damage/no-partner-is-sound", test_no_partner_is_sound);
-    g_test_add_func("/damage/cycle", test_cycle);
-    g_test_add_func("/damage/absurd-lengths", test_absurd_lengths);
-    g_test_add_func("/damage/data-after-end", test_data_after_end);
-    g_test_add_func("/damage/broken-archives", test_broken_archives);
-    g_test_add_func("/damage/refusals", test_refusals);
-    g_test_add_func("/damage/mutations", test_mutations);
+    lc_test_add("/damage/cut-file", test_cut_file);
+    lc_test_add("/damage/unknown-records", test_unknown_records);
+    lc_test_add("/damage/missing-ranks", test_missing_ranks);
+    lc_test_add("/damage/missing-send", test_missing_send);
+    lc_test_add("/damage/no-partner-is-sound", test_no_partner_is_sound);
+    lc_test_add("/damage/cycle", test_cycle);
+    lc_test_add("/damage/absurd-lengths", test_absurd_lengths);
+    lc_test_add("/damage/data-after-end", test_data_after_end);
+    lc_test_add("/damage/broken-archives", test_broken_archives);
+    lc_test_add("/damage/refusals", test_refusals);
+    lc_test_add("/damage/mutations", test_mutations);
     return g_test_run();
 }

@@ -308,11 +308,11 @@ int main(int argc, char **argv)
     lc_test_init(&argc, &argv);
     for (const char *const *pattern = lc_pattern_names; *pattern != NULL; pattern++) {
         g_autofree char *name = g_strconcat("/diagram/tour/", *pattern, NULL);
-        g_test_add_data_func(name, *pattern, test_tour);
+        lc_test_add_with(name, *pattern, test_tour);
     }
-    g_test_add_func("/diagram/outliers-stand-out", test_outliers_stand_out);
-    g_test_add_func("/diagram/style", test_style);
-    g_test_add_func("/diagram/rows", test_rows);
-    g_test_add_func("/diagram/painters-agree", test_painters_agree);
+    lc_test_add("/diagram/outliers-stand-out", test_outliers_stand_out);
+    lc_test_add("/diagram/style", test_style);
+    lc_test_add("/diagram/rows", test_rows);
+    lc_test_add("/diagram/painters-agree", test_painters_agree);
     return g_test_run();
 }

@@ -183,14 +183,14 @@ int main(int argc, char **argv)
     lc_test_init(&argc, &argv);
     for (gsize i = 0; i < G_N_ELEMENTS(references); i++) {
         g_autofree char *name = g_strconcat("/nope/reference/", references[i], NULL);
-        g_test_add_data_func(name, references[i], test_reference);
+        lc_test_add_with(name, references[i], test_reference);
     }
-    g_test_add_func("/nope/every-field", test_every_field);
-    g_test_add_func("/nope/every-status", test_every_status);
-    g_test_add_func("/nope/wrapping-times", test_wrapping_times);
-    g_test_add_func("/nope/broadcast", test_broadcast);
-    g_test_add_func("/nope/containers", test_containers);
-    g_test_add_func("/nope/many-processes", test_many_processes);
-    g_test_add_func("/nope/samples-are-current", test_samples_are_current);
+    lc_test_add("/nope/every-field", test_every_field);
+    lc_test_add("/nope/every-status", test_every_status);
+    lc_test_add("/nope/wrapping-times", test_wrapping_times);
+    lc_test_add("/nope/broadcast", test_broadcast);
+    lc_test_add("/nope/containers", test_containers);
+    lc_test_add("/nope/many-processes", test_many_processes);
+    lc_test_add("/nope/samples-are-current", test_samples_are_current);
     return g_test_run();
 }

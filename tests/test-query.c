@@ -92,8 +92,8 @@ static void test_same_line(void)
 int main(int argc, char **argv)
 {
     lc_test_init(&argc, &argv);
-    g_test_add_func("/query/every-field", test_every_field);
-    g_test_add_func("/query/language", test_language);
-    g_test_add_func("/query/same-line", test_same_line);
+    lc_test_add("/query/every-field", test_every_field);
+    lc_test_add("/query/language", test_language);
+    lc_test_add("/query/same-line", test_same_line);
     return g_test_run();
 }

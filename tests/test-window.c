@@ -2,6 +2,7 @@
 #include "support/lc-driver.h"
 
 #include "diagram/lc-shape.h"
+#include "gui/lc-application.h"
 
 #include <gtksourceview/gtksource.h>
 
@@ -537,17 +538,17 @@ static void test_programs(void)
 {
     start_afresh();
     lc_test_expect(2, "", "env -u DISPLAY -u GDK_BACKEND lightcone view traces/nope/ring");
-    g_assert_true(
-        lc_driver_shell("GDK_SCALE=2 lightcone view traces/nope/ring --time-unit us & "
-                        "xdotool search --sync --onlyvisible --name '^ring ' windowactivate --sync && "
-                        "until grep -qs 'selected' state/lightcone/*; do xdotool key Right; sleep 0.3; done; "
-                        "xdotool key ctrl+q && wait $! && grep -q 'tick-ns=\"1000\"' state/lightcone/*"));
+    g_assert_true(lc_driver_shell(
+        "GDK_SCALE=2 lightcone view traces/nope/ring --time-unit us & "
+        "xdotool search --sync --onlyvisible --name '^ring ' windowactivate --sync && "
+        "until grep -qs 'selected' .local/state/lightcone/*; do xdotool key Right; sleep 0.3; done; "
+        "xdotool key ctrl+q && wait $! && grep -q 'tick-ns=\"1000\"' .local/state/lightcone/*"));
 }
 
 int main(int argc, char **argv)
 {
     lc_driver_start_display(NULL);
-    lc_test_init_in_home(&argc, &argv);
+    lc_test_init(&argc, &argv);
     lc_driver_start_application();
     g_test_add_func("/window/start-page-and-tabs", test_start_page_and_tabs);
     g_test_add_func("/window/drop", test_drop);
@@ -568,6 +569,6 @@ int main(int argc, char **argv)
     g_test_add_func("/window/programs", test_programs);
 
     int status = g_test_run();
-    lc_driver_stop_display();
+    lc_application_finish();
     return status;
 }

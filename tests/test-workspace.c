@@ -76,9 +76,9 @@ static void test_merging_keeps_both_notes(void)
 int main(int argc, char **argv)
 {
     lc_test_init(&argc, &argv);
-    g_test_add_func("/workspace/version-1", test_version_1);
-    g_test_add_func("/workspace/command-line", test_command_line);
-    g_test_add_func("/workspace/unreadable-files-stay", test_unreadable_files_stay);
-    g_test_add_func("/workspace/merging-keeps-both-notes", test_merging_keeps_both_notes);
+    lc_test_add("/workspace/version-1", test_version_1);
+    lc_test_add("/workspace/command-line", test_command_line);
+    lc_test_add("/workspace/unreadable-files-stay", test_unreadable_files_stay);
+    lc_test_add("/workspace/merging-keeps-both-notes", test_merging_keeps_both_notes);
     return g_test_run();
 }

@@ -1,15 +1,12 @@
 #include "support/lc-driver.h"
 
-#include "base/lc-folder.h"
 #include "gui/lc-application.h"
 
 #include <gdk/x11/gdkx.h>
-#include <glib-unix.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-static char *home;
 static GtkApplication *application;
 
 static void end_with_parent(gpointer data G_GNUC_UNUSED)
@@ -31,8 +28,8 @@ static void spawn(const char *const *command, int *out)
 void lc_driver_start_display(const char *cache_home)
 {
     static const char *const unset[] = {
-        "XDG_CACHE_HOME",      "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME",
-        "XDG_CURRENT_DESKTOP", "WAYLAND_DISPLAY", "GTK_THEME",     "GDK_SCALE"};
+
+        "XDG_CURRENT_DESKTOP", "WAYLAND_DISPLAY", "GTK_THEME", "GDK_SCALE"};
     static const char *const set[][2] = {{"GDK_BACKEND", "x11"},
                                          {"GTK_A11Y", "none"},
                                          {"GSETTINGS_BACKEND", "memory"},
@@ -44,8 +41,7 @@ void lc_driver_start_display(const char *cache_home)
     char display[16] = ":";
     int out;
 
-    home = g_dir_make_tmp("lightcone-XXXXXX", NULL);
-    g_setenv("HOME", home, TRUE);
+    lc_test_make_home();
     for (gsize i = 0; i < G_N_ELEMENTS(unset); i++)
         g_unsetenv(unset[i]);
     for (gsize i = 0; i < G_N_ELEMENTS(set); i++)
@@ -60,13 +56,6 @@ void lc_driver_start_display(const char *cache_home)
     g_setenv("DISPLAY", g_strchomp(display), TRUE);
     spawn((const char *[]){"openbox", NULL}, NULL);
     LC_WAIT(lc_driver_shell("xdotool get_num_desktops >/dev/null 2>&1"));
-}
-
-void lc_driver_stop_display(void)
-{
-    if (application != NULL)
-        lc_application_finish();
-    lc_folder_remove(home);
 }
 
 void lc_driver_start_application(void)
@@ -124,7 +113,7 @@ gboolean lc_driver_shell(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *command = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_assert_true(g_spawn_async(home, (char *[]){"/bin/sh", "-c", command, NULL}, environment,
+    g_assert_true(g_spawn_async(g_get_home_dir(), (char *[]){"/bin/sh", "-c", command, NULL}, environment,
                                 G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, &child, NULL));
     LC_WAIT(waitpid(child, &status, WNOHANG) == child);
     for (int round = 0; application != NULL && round < 2; round++) {

@@ -8,7 +8,6 @@
 /* Starts Xvfb and a window manager, which end with this process, and gives it an empty home.
  * `cache_home` may name caches to use, or be NULL. */
 void lc_driver_start_display(const char *cache_home);
-void lc_driver_stop_display(void);
 
 /* Starts GTK; then come any number of windows, one at a time. */
 void lc_driver_start_application(void);

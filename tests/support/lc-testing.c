@@ -1,31 +1,73 @@
 #include "support/lc-testing.h"
 
 #include "analysis/lc-fields.h"
+#include "base/lc-folder.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void set_environment(void)
+static char *home;
+
+static void remove_home(void)
 {
-    g_setenv("LC_ALL", "C.UTF-8", TRUE);
-    g_unsetenv("LANGUAGE");
-    g_unsetenv("LIGHTCONE_CACHE_MB");
-    /* More threads than this machine may have processors, so that they interleave anywhere. */
-    g_setenv("LIGHTCONE_THREADS", "3", FALSE);
-    lc_init_locale();
+    lc_folder_remove(home);
+}
+
+void lc_test_make_home(void)
+{
+    static const char *const unset[] = {"XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME",
+                                        "XDG_STATE_HOME", "LANGUAGE",        "LIGHTCONE_CACHE_MB"};
+
+    if (home != NULL)
+        return;
+
+    g_autofree char *made = g_dir_make_tmp("lightcone-XXXXXX", NULL);
+    home = realpath(made, NULL);
+    g_setenv("HOME", home, TRUE);
+    for (gsize i = 0; i < G_N_ELEMENTS(unset); i++)
+        g_unsetenv(unset[i]);
+    g_assert_cmpint(atexit(remove_home), ==, 0);
 }
 
 void lc_test_init(int *argc, char ***argv)
 {
-    set_environment();
-    g_test_init(argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    lc_test_make_home();
+    g_setenv("LC_ALL", "C.UTF-8", TRUE);
+    /* More threads than this machine may have processors, so that they interleave anywhere. */
+    g_setenv("LIGHTCONE_THREADS", "3", FALSE);
+    lc_init_locale();
+    g_test_init(argc, argv, NULL);
 }
 
-void lc_test_init_in_home(int *argc, char ***argv)
+typedef struct {
+    GTestFunc plain;
+    GTestDataFunc with_data;
+    gconstpointer data;
+} Test;
+
+static void run_in_empty_home(gconstpointer data)
 {
-    set_environment();
-    g_test_init(argc, argv, NULL);
+    const Test *test = data;
+
+    lc_folder_remove(home);
+    g_assert_no_errno(g_mkdir_with_parents(home, 0700));
+    if (test->plain != NULL)
+        test->plain();
+    else
+        test->with_data(test->data);
+}
+
+void lc_test_add(const char *name, GTestFunc test)
+{
+    g_test_add_data_func_full(name, g_memdup2(&(Test){.plain = test}, sizeof(Test)), run_in_empty_home,
+                              g_free);
+}
+
+void lc_test_add_with(const char *name, gconstpointer data, GTestDataFunc test)
+{
+    g_test_add_data_func_full(name, g_memdup2(&(Test){.with_data = test, .data = data}, sizeof(Test)),
+                              run_in_empty_home, g_free);
 }
 
 static const char *join(const char *folder, const char *name)
@@ -37,8 +79,7 @@ static const char *join(const char *folder, const char *name)
 
 const char *lc_test_path(const char *name)
 {
-    g_mkdir_with_parents(g_get_home_dir(), 0700);
-    return join(g_get_home_dir(), name);
+    return join(home, name);
 }
 
 const char *lc_test_sample(const char *name)
@@ -143,21 +184,10 @@ void lc_outcome_clear(LcOutcome *outcome)
 char **lc_test_environment(void)
 {
     g_autofree char *path = g_strconcat(BUILD_FOLDER ":", g_getenv("PATH"), NULL);
-    const char *const settings[][2] = {
-        {"PATH", path},
-        {"HOME", g_get_home_dir()},
-        {"XDG_CACHE_HOME", g_get_user_cache_dir()},
-        {"XDG_CONFIG_HOME", g_get_user_config_dir()},
-        {"XDG_DATA_HOME", g_get_user_data_dir()},
-        {"XDG_STATE_HOME", lc_test_path("state")},
-        {"XDG_DATA_DIRS", "/usr/local/share:/usr/share"},
-        {"G_DEBUG", "fatal-warnings"},
-    };
-    char **environment = g_get_environ();
+    char **environment = g_environ_setenv(g_get_environ(), "PATH", path, TRUE);
 
-    for (gsize i = 0; i < G_N_ELEMENTS(settings); i++)
-        environment = g_environ_setenv(environment, settings[i][0], settings[i][1], TRUE);
-    return environment;
+    environment = g_environ_setenv(environment, "XDG_CACHE_HOME", g_get_user_cache_dir(), TRUE);
+    return g_environ_setenv(environment, "G_DEBUG", "fatal-warnings", TRUE);
 }
 
 static LcOutcome run_shell(char *command)
@@ -167,7 +197,7 @@ static LcOutcome run_shell(char *command)
     LcOutcome outcome;
     int status;
 
-    /* A copy, never a link: GLib follows links when it removes the scratch folder. */
+    /* A copy, so that no test can harm the samples. */
     if (!g_file_test(lc_test_path("traces"), G_FILE_TEST_EXISTS))
         g_assert_true(g_spawn_sync(
             g_get_home_dir(),

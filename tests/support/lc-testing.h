@@ -4,13 +4,17 @@
 #include "loader/lc-loader.h"
 #include "support/lc-simulator.h"
 
-/* Starts GLib's test framework. Each test then has empty home, cache and settings folders. */
+/* Makes HOME a scratch folder, which is removed at exit. */
+void lc_test_make_home(void);
+
+/* Does that, and starts GLib's test framework. */
 void lc_test_init(int *argc, char ***argv);
 
-/* The same, for tests that share the scratch folder that is already their HOME. */
-void lc_test_init_in_home(int *argc, char ***argv);
+/* These tests each start with the scratch folder empty. */
+void lc_test_add(const char *name, GTestFunc test);
+void lc_test_add_with(const char *name, gconstpointer data, GTestDataFunc test);
 
-/* A path in the test's own scratch folder. Returned paths last until the program ends. */
+/* A path in the scratch folder. Returned paths last until the program ends. */
 const char *lc_test_path(const char *name);
 const char *lc_test_sample(const char *name);
 
