@@ -9,6 +9,13 @@
 
 static GtkApplication *application;
 
+/* GTK leaves too much allocated at exit for LeakSanitizer to tell our leaks from its. */
+int __lsan_is_turned_off(void);
+int __lsan_is_turned_off(void)
+{
+    return 1;
+}
+
 static void end_with_parent(gpointer data G_GNUC_UNUSED)
 {
     prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -31,6 +38,7 @@ void lc_driver_start_display(const char *cache_home)
 
         "XDG_CURRENT_DESKTOP", "WAYLAND_DISPLAY", "GTK_THEME", "GDK_SCALE"};
     static const char *const set[][2] = {{"GDK_BACKEND", "x11"},
+                                         {"ASAN_OPTIONS", "detect_leaks=0"},
                                          {"GTK_A11Y", "none"},
                                          {"GSETTINGS_BACKEND", "memory"},
                                          {"GIO_USE_VFS", "local"},
