@@ -50,8 +50,10 @@ tests_test_window_LDADD = $(driver_ldadd)
 endif
 
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+# ThreadSanitizer cannot see GLib's locks, so it must not judge code inside the libraries.
 AM_TESTS_ENVIRONMENT = export G_SLICE=always-malloc \
 	LSAN_OPTIONS=suppressions='$(abs_top_srcdir)/tests/leaks.supp':print_suppressions=0 \
-	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 TSAN_OPTIONS=halt_on_error=1;
+	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
+	TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1;
 
 EXTRA_DIST += tests/leaks.supp tests/data

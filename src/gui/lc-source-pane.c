@@ -7,6 +7,8 @@
 #include <gtksourceview/gtksource.h>
 #include <sys/stat.h>
 
+#define LINES_AROUND 60
+#define QUICKLY_HIGHLIGHTED_LINES 500
 #define LARGEST_FILE (16 << 20)
 
 struct _LcSourcePane {
@@ -110,6 +112,12 @@ static void show_line(LcSourcePane *pane)
     gtk_text_iter_forward_line(&end);
     gtk_text_buffer_apply_tag_by_name(buffer, "line", &start, &end);
     gtk_text_buffer_place_cursor(buffer, &start);
+
+    /* Highlighting that is left to the first drawing would resize the view in mid-frame. */
+    gtk_text_iter_backward_lines(&start, LINES_AROUND);
+    gtk_text_iter_forward_lines(&end, LINES_AROUND);
+    if (gtk_text_iter_get_line(&end) < QUICKLY_HIGHLIGHTED_LINES)
+        gtk_source_buffer_ensure_highlight(GTK_SOURCE_BUFFER(buffer), &start, &end);
     gtk_stack_set_visible_child_name(pane->stack, "source");
     gtk_widget_add_tick_callback(GTK_WIDGET(pane->view), center_once, NULL, NULL);
 }

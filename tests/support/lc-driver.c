@@ -66,8 +66,31 @@ void lc_driver_start_display(const char *cache_home)
     LC_WAIT(lc_driver_shell("xdotool get_num_desktops >/dev/null 2>&1"));
 }
 
+/* Now and then GTK 4.8 warns of a part of its own scrolled windows and file chooser, when these
+ * change size in the middle of a frame. Only that is let pass; for our widgets it stays fatal. */
+static GLogWriterOutput write_log(GLogLevelFlags level, const GLogField *fields, gsize n_fields,
+                                  gpointer data)
+{
+    static const char known[] = "Trying to snapshot GtkGizmo ";
+
+    for (gsize i = 0; i < n_fields; i++) {
+        if (strcmp(fields[i].key, "MESSAGE") != 0 || !g_str_has_prefix(fields[i].value, known))
+            continue;
+
+        GtkWidget *part =
+            GSIZE_TO_POINTER(g_ascii_strtoull((const char *)fields[i].value + strlen(known), NULL, 16));
+        if (gtk_widget_get_ancestor(part, GTK_TYPE_SCROLLED_WINDOW) != NULL ||
+            !LC_IS_WINDOW(gtk_widget_get_root(part)))
+            return G_LOG_WRITER_HANDLED;
+        for (; part != NULL; part = gtk_widget_get_parent(part))
+            g_printerr("in %s\n", G_OBJECT_TYPE_NAME(part));
+    }
+    return g_log_writer_default(level, fields, n_fields, data);
+}
+
 void lc_driver_start_application(void)
 {
+    g_log_set_writer_func(write_log, NULL, NULL);
     application = lc_application_new();
     gtk_disable_setlocale();
     g_application_set_default(G_APPLICATION(application));
