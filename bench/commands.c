@@ -2,7 +2,8 @@
  *
  *   commands LABEL MAX-RATIO cold|warm TRACE COMMAND...
  *
- * The two take turns, so that both see the same machine; each figure is a median. With "cold",
+ * The two take turns, so that both see the same machine; figures are medians, and "best"
+ * compares the fastest run of each. With "cold",
  * the trace's cache is removed before every run. A MAX-RATIO of "-" means no target. */
 #include "loader/lc-cache.h"
 #include "loader/lc-loader.h"
@@ -72,8 +73,8 @@ int main(int argc, char **argv)
     double limit = g_ascii_strtod(argv[2], NULL);
     g_autofree char *name = g_path_get_basename(argv[4]);
 
-    g_print("| %-24s | %-30s | %8.1f ms | %6.2f× | %4s | %6.0f MB | %7.1f B |%s\n", argv[1], name,
-            cost.seconds * 1000, ratio, argv[2], cost.peak_bytes / 1e6,
+    g_print("| %-24s | %-30s | %8.1f ms | %6.2f× | %5.2f× | %4s | %6.0f MB | %7.1f B |%s\n", argv[1], name,
+            cost.seconds * 1000, ratio, ours[0].seconds / theirs[0].seconds, argv[2], cost.peak_bytes / 1e6,
             cost.peak_bytes / trace->totals->n_events, limit > 0 && ratio > limit ? " MISSED" : "");
     return 0;
 }

@@ -1,7 +1,9 @@
 #include "loader/lc-cache-file.h"
 
+#include "base/lc-parallel.h"
 #include "base/lc-sink.h"
 #include "lc-source-stamp.h"
+#include "trace/lc-summary.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -78,21 +80,25 @@ guint64 lc_cache_file_estimate(const LcTrace *trace)
 
     for (guint32 i = 0; i < trace->n_blocks; i++)
         size += trace->blocks[i]->size;
-    for (LcSectionId id = 0; id < LC_N_SECTIONS; id++)
+    for (LcSectionId id = 0; id < LC_SECTION_SUMMARIES; id++)
         size += trace->sections[id].size;
-    return size;
+    return size + lc_summary_stored_size(trace);
 }
 
 typedef struct {
+    LcTrace *trace;
     LcSink *sink;
     guint64 offset;
+    GArray *block_offsets;
     GArray *checksums;
+    Trailer trailer;
     LcProgress *progress;
+    GError *summary_failure;
 } Output;
 
 static void put_piece(Output *output, Piece piece)
 {
-    if (output->sink->failure != 0 || !lc_progress_advance(output->progress, piece.size))
+    if (output->sink->failure != 0 || !lc_progress_advance(output->progress, 0))
         return;
     lc_sink_write(output->sink, piece.bytes, piece.size);
 
@@ -110,50 +116,83 @@ static guint64 align(Output *output)
     return output->offset += padding;
 }
 
-gboolean lc_cache_file_write(const LcTrace *trace, const char *file, const char *trace_path,
+static void put_sections(Output *output, LcSectionId first, LcSectionId end)
+{
+    for (LcSectionId id = first; id < end; id++) {
+        const LcSection *section = &output->trace->sections[id];
+
+        output->trailer.sections[id].offset = align(output);
+        output->trailer.sections[id].size = section->size;
+        for (gsize i = 0; i < count_pieces(section->size); i++)
+            put_piece(output, section_piece(section, i));
+    }
+}
+
+/* Only one thread can write to a file at a time, so the others make the summaries meanwhile. */
+static void write_or_sum_up(gsize task, guint worker G_GNUC_UNUSED, gpointer data)
+{
+    Output *output = data;
+
+    if (task == 1) {
+        lc_summary_store(output->trace, output->progress, &output->summary_failure);
+        return;
+    }
+    for (guint32 i = 0; i < output->trace->n_blocks; i++) {
+        g_array_append_val(output->block_offsets, output->offset);
+        put_piece(output, block_piece(output->trace, i));
+    }
+    g_array_append_val(output->block_offsets, output->offset);
+    put_sections(output, 0, LC_SECTION_SUMMARIES);
+}
+
+static void put_table_and_trailer(Output *output)
+{
+    GArray *table =
+        g_array_append_vals(output->block_offsets, output->checksums->data, output->checksums->len);
+    Trailer *trailer = &output->trailer;
+
+    trailer->n_events = output->trace->totals->n_events;
+    trailer->n_blocks = output->trace->n_blocks;
+    trailer->n_pieces = output->checksums->len;
+    trailer->table_offset = align(output);
+    trailer->table_checksum = XXH3_64bits(table->data, table->len * sizeof(guint64));
+    trailer->checksum = XXH3_64bits(trailer, offsetof(Trailer, checksum));
+    lc_sink_write(output->sink, table->data, table->len * sizeof(guint64));
+    lc_sink_write(output->sink, trailer, sizeof *trailer);
+}
+
+gboolean lc_cache_file_write(LcTrace *trace, const char *file, const char *trace_path,
                              const LcFingerprint *fingerprint, LcProgress *progress, GError **error)
 {
     g_autoptr(LcSink) sink = lc_sink_new_file(file, 0600, error);
-    g_autoptr(GArray) table = g_array_new(FALSE, FALSE, sizeof(guint64));
+    g_autoptr(GArray) block_offsets = g_array_new(FALSE, FALSE, sizeof(guint64));
     g_autoptr(GArray) checksums = g_array_new(FALSE, FALSE, sizeof(guint64));
-    Output output = {.sink = sink, .checksums = checksums, .progress = progress};
-    Trailer trailer = {
-        .signature = SIGNATURE,
-        .fingerprint = {fingerprint->hash[0], fingerprint->hash[1]},
-        .n_events = trace->totals->n_events,
-        .n_blocks = trace->n_blocks,
+    Output output = {
+        .trace = trace,
+        .sink = sink,
+        .block_offsets = block_offsets,
+        .checksums = checksums,
+        .trailer = {.signature = SIGNATURE, .fingerprint = {fingerprint->hash[0], fingerprint->hash[1]}},
+        .progress = progress,
     };
 
     if (sink == NULL)
         return FALSE;
+    g_strlcpy(output.trailer.trace_path, trace_path, sizeof output.trailer.trace_path);
 
     /* Reserved space fills faster, and spares the flush that ext4 does on a replacing rename. */
-    guint64 estimate = lc_cache_file_estimate(trace);
-    fallocate(sink->fd, FALLOC_FL_KEEP_SIZE, 0, (off_t)estimate);
+    fallocate(sink->fd, FALLOC_FL_KEEP_SIZE, 0, (off_t)lc_cache_file_estimate(trace));
 
     /* Writes of whole huge pages let the kernel map the file that way, which speeds up the
      * scattered reads of a diagram. */
     lc_sink_make_room(sink, LC_HUGE_PAGE);
-    lc_progress_begin(progress, _("Writing the cache"), estimate);
-    for (guint32 i = 0; i < trace->n_blocks; i++) {
-        g_array_append_val(table, output.offset);
-        put_piece(&output, block_piece(trace, i));
+    lc_parallel_for(2, write_or_sum_up, &output);
+    if (output.summary_failure != NULL) {
+        g_propagate_error(error, output.summary_failure);
+        return FALSE;
     }
-    g_array_append_val(table, output.offset);
-    for (LcSectionId id = 0; id < LC_N_SECTIONS; id++) {
-        trailer.sections[id].offset = align(&output);
-        trailer.sections[id].size = trace->sections[id].size;
-        for (gsize i = 0; i < count_pieces(trace->sections[id].size); i++)
-            put_piece(&output, section_piece(&trace->sections[id], i));
-    }
-    g_array_append_vals(table, checksums->data, checksums->len);
-    g_strlcpy(trailer.trace_path, trace_path, sizeof trailer.trace_path);
-    trailer.n_pieces = checksums->len;
-    trailer.table_offset = align(&output);
-    trailer.table_checksum = XXH3_64bits(table->data, table->len * sizeof(guint64));
-    trailer.checksum = XXH3_64bits(&trailer, offsetof(Trailer, checksum));
-    lc_sink_write(sink, table->data, table->len * sizeof(guint64));
-    lc_sink_write(sink, &trailer, sizeof trailer);
+    put_sections(&output, LC_SECTION_SUMMARIES, LC_N_SECTIONS);
+    put_table_and_trailer(&output);
     return lc_progress_check(progress, error) && lc_sink_commit(sink, error);
 }
 

@@ -5,7 +5,8 @@
 #include "formats/lc-source.h"
 #include "trace/lc-trace.h"
 
-gboolean lc_cache_file_write(const LcTrace *trace, const char *file, const char *trace_path,
+/* Also gives the trace its summaries. */
+gboolean lc_cache_file_write(LcTrace *trace, const char *file, const char *trace_path,
                              const LcFingerprint *fingerprint, LcProgress *progress, GError **error);
 
 /* The size that the file will have, nearly. */

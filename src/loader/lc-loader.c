@@ -117,8 +117,8 @@ static void write_cache(LcTrace *trace, const LcSource *source, const char *file
 
     LcFingerprint after = lc_source_fingerprint(source);
     g_autofree char *real_path = lc_cache_real_path(source->path);
-    if (memcmp(before->hash, after.hash, sizeof after.hash) == 0 && lc_cache_limit() > 0 &&
-        lc_summary_store(trace, progress, NULL) && lc_cache_make_room(file, lc_cache_file_estimate(trace)))
+    if (memcmp(before->hash, after.hash, sizeof after.hash) == 0 &&
+        lc_cache_make_room(file, lc_cache_file_estimate(trace)))
         lc_cache_file_write(trace, file, real_path, before, progress, NULL);
 }
 

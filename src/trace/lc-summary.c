@@ -237,9 +237,24 @@ LcSummary *lc_summary_new(LcTrace *trace, const LcLens *lens, LcAxis axis, LcPro
     return summary->nodes != NULL && fill(summary, lens, progress, error) ? g_steal_pointer(&summary) : NULL;
 }
 
+static LcAxis count_axes(const LcTrace *trace)
+{
+    return trace->totals->has_time ? LC_N_AXES : LC_AXIS_PHYSICAL;
+}
+
+guint64 lc_summary_stored_size(const LcTrace *trace)
+{
+    LcSummaryTree tree;
+    gsize n_nodes = 0;
+
+    for (guint32 p = 0; p < trace->totals->n_processes; p++)
+        n_nodes = lay_out(trace->processes[p].n_events, n_nodes, &tree);
+    return n_nodes * sizeof(LcSummaryNode) * count_axes(trace);
+}
+
 gboolean lc_summary_store(LcTrace *trace, LcProgress *progress, GError **error)
 {
-    for (LcAxis axis = 0; axis < (trace->totals->has_time ? LC_N_AXES : LC_AXIS_PHYSICAL); axis++) {
+    for (LcAxis axis = 0; axis < count_axes(trace); axis++) {
         gsize size;
         g_autoptr(LcSummary) summary = summary_new_empty(trace, axis, &size);
 

@@ -55,6 +55,9 @@ gboolean lc_summary_is_stored(const LcTrace *trace, const LcLens *lens, LcAxis a
 /* Puts the plain summaries into a trace that is being loaded, for its cache. */
 gboolean lc_summary_store(LcTrace *trace, LcProgress *progress, GError **error);
 
+/* The bytes that those take. */
+guint64 lc_summary_stored_size(const LcTrace *trace);
+
 /* One process's tree. Level 0 has the leaves, and the last level the root. */
 typedef struct {
     const LcTrace *stored_in; /* or NULL */
