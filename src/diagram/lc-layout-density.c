@@ -20,6 +20,7 @@ typedef struct {
 static const Costs event_costs = {.item = 1, .node = 3, .run = LC_RUN_LENGTH};
 static const Costs message_costs = {.item = 5, .node = 10, .run = 2.5 * LC_RUN_LENGTH};
 #define STEP_COST 1.5
+#define PROCESS_COST 60.0 /* of walking its summary down to the view */
 
 #define FOLDED_ROW 3.0 /* pixels; thinner rows have no gap for messages */
 
@@ -299,6 +300,7 @@ LC_SIMD static void draw_strip(gsize task, guint worker G_GNUC_UNUSED, gpointer 
                  .zoom = layout->zoom * viewport->scale,
                  .row_height = viewport->row_height * viewport->scale};
     guint next_crowded = 0;
+    guint32 last_leaf = 0;
 
     walk.half_event =
         (float)((layout->scene->axis == LC_AXIS_LOGICAL ? CLAMP(layout->zoom * 0.4, 0.5, 2) : 0.5) *
@@ -314,6 +316,7 @@ LC_SIMD static void draw_strip(gsize task, guint worker G_GNUC_UNUSED, gpointer 
 
         if (layout->lines[process].n_events == 0 && layout->lines[process].n_messages == 0)
             continue;
+        lc_layout_prefetch(layout, i, last_leaf);
         begin_process(&walk, process);
         for (; next_crowded < layout->crowded->len &&
                g_array_index(layout->crowded, LcCrowded, next_crowded).process == process;
@@ -324,11 +327,11 @@ LC_SIMD static void draw_strip(gsize task, guint worker G_GNUC_UNUSED, gpointer 
         lc_summary_get_tree(layout->scene->summary, process, &tree);
         if (count_events(layout, process) > 0) {
             budget(&walk, density->event_share, &event_costs, count_events(layout, process));
-            lc_summary_walk(&tree, visit_events, draw_events, &walk);
+            last_leaf = lc_summary_walk(&tree, visit_events, draw_events, &walk);
         }
         if (count_messages(layout, process) > 0) {
             budget(&walk, density->message_share, &message_costs, count_messages(layout, process));
-            lc_summary_walk(&tree, visit_messages, draw_messages, &walk);
+            last_leaf = lc_summary_walk(&tree, visit_messages, draw_messages, &walk);
         }
     }
     g_free(walk.arrivals.items);
@@ -337,15 +340,24 @@ LC_SIMD static void draw_strip(gsize task, guint worker G_GNUC_UNUSED, gpointer 
         density->is_coarse = TRUE;
 }
 
+static double usable_effort(const LcLayout *layout)
+{
+    const LcRows *rows = layout->scene->rows;
+
+    return fmax(layout->detail->effort - PROCESS_COST * rows->row_starts[rows->n_rows],
+                layout->detail->effort / 3.0);
+}
+
 /* The largest share for which all processes together stay within the effort. */
 static double find_share(const LcLayout *layout, guint32 (*count)(const LcLayout *, guint32),
                          const Costs *costs)
 {
     const LcRows *rows = layout->scene->rows;
+    double effort = usable_effort(layout);
     double share = 0;
 
     for (int round = 0; round < 4; round++) {
-        double left = layout->detail->effort / 2.0;
+        double left = effort / 2;
         double n_hungry = 0;
 
         for (guint32 p = 0; p < rows->n_processes; p++) {
@@ -395,8 +407,8 @@ void lc_layout_draw_density(const LcLayout *layout)
                        .event_share = find_share(layout, count_events, &event_costs),
                        .message_share = find_share(layout, count_messages, &message_costs)};
 
-    double n_bands = fmin((double)layout->n_messages, layout->detail->effort / 2.0 / message_costs.item);
-    density.max_steps = (int)CLAMP(layout->detail->effort / 4.0 / STEP_COST / (n_bands + 1), 2, 4096);
+    double n_bands = fmin((double)layout->n_messages, usable_effort(layout) / 2 / message_costs.item);
+    density.max_steps = (int)CLAMP(usable_effort(layout) / 4 / STEP_COST / (n_bands + 1), 2, 4096);
     mix_inks(&density.inks, layout, (double)width * height);
     for (guint i = 0; i < n_strips; i++) {
         density.strips[i].usual_weight =

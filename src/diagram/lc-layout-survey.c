@@ -90,7 +90,7 @@ static void survey_rows(gsize task, guint worker G_GNUC_UNUSED, gpointer data)
         if (!count.shows_row || layout->viewport->row_height < SMALLEST_DETAILED_ROW)
             count.finest = (double)(layout->to - layout->from) * 2;
         lc_summary_get_tree(layout->scene->summary, process, &tree);
-        lc_summary_walk(&tree, count_node, read_nothing, &count);
+        lc_layout_prefetch(layout, i, lc_summary_walk(&tree, count_node, read_nothing, &count));
         layout->lines[process] =
             (LcLine){.n_events = (guint32)count.n_events, .n_messages = (guint32)ceil(count.n_messages)};
         n_events += layout->lines[process].n_events;

@@ -94,6 +94,15 @@ static inline void lc_layout_read_arrivals(const LcLayout *layout, const LcSumma
                          to + (gint64)MAX(leaf->most_lag, 0), arrivals);
 }
 
+/* Looks a few processes ahead of the `position`-th that is shown. */
+static inline void lc_layout_prefetch(const LcLayout *layout, guint32 position, guint32 leaf)
+{
+    const LcRows *rows = layout->scene->rows;
+
+    if (position + 2 < rows->row_starts[rows->n_rows])
+        lc_summary_prefetch(layout->scene->summary, rows->processes[position + 2], leaf);
+}
+
 /* These append a shape and return it, for more fields to be set until the next is added. */
 LcShape *lc_shapes_add(GArray *shapes, LcShapeType type, const char *role, LcColor color);
 LcShape *lc_shapes_add_box(GArray *shapes, LcShapeType type, const char *role, LcColor color, double x0,

@@ -42,6 +42,33 @@ void lc_summary_get_tree(const LcSummary *summary, guint32 process, LcSummaryTre
     lay_out(summary->trace->processes[process].n_events, summary->first_node[process], tree);
 }
 
+void lc_summary_prefetch(const LcSummary *summary, guint32 process, guint32 leaf)
+{
+    const LcTrace *trace = summary->trace;
+    const LcProcess *entry = &trace->processes[process];
+    guint32 index = leaf << LC_RUN_SHIFT;
+    LcSummaryTree tree;
+
+    if (index >= entry->n_events)
+        return;
+
+    const guint8 *block = (const guint8 *)trace->blocks[entry->first_block + (index >> LC_BLOCK_SHIFT)];
+    __builtin_prefetch(block);
+    __builtin_prefetch(block + 64);
+    __builtin_prefetch((const guint32 *)trace->sections[LC_SECTION_CAUSES].data + entry->first_event + index);
+    if (summary->axis == LC_AXIS_LOGICAL)
+        __builtin_prefetch((const guint32 *)trace->sections[LC_SECTION_LAMPORT].data + entry->first_event +
+                           index);
+    lc_summary_get_tree(summary, process, &tree);
+    for (guint level = 0; level < tree.n_levels; level++, leaf /= LC_SUMMARY_FANOUT) {
+        guint32 first = leaf - leaf % LC_SUMMARY_FANOUT;
+
+        for (guint32 node = first; node < MIN(first + LC_SUMMARY_FANOUT, lc_summary_level_size(&tree, level));
+             node++)
+            __builtin_prefetch(&tree.nodes[tree.starts[level] + node]);
+    }
+}
+
 /* `rows` is the sum of the bundle's distances. */
 static void set_spread(LcSummaryNode *node, LcSide side, double rows)
 {

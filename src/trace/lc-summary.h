@@ -7,7 +7,8 @@
 #include "trace/lc-lens.h"
 
 /* A leaf sums up one LcRun, and every other node this many children. */
-#define LC_SUMMARY_FANOUT 4U
+#define LC_SUMMARY_FANOUT_SHIFT 2
+#define LC_SUMMARY_FANOUT (1U << LC_SUMMARY_FANOUT_SHIFT)
 #define LC_SUMMARY_MAX_LEVELS 16
 
 /* The messages from rows on one side. Distances are in rows. */
@@ -69,6 +70,10 @@ typedef struct {
 
 void lc_summary_get_tree(const LcSummary *summary, guint32 process, LcSummaryTree *tree);
 
+/* Starts fetching the nodes on the way to a leaf, and that leaf's clocks and edges. With thousands
+ * of processes a walk mostly waits for memory, and each process's view is near its neighbour's. */
+void lc_summary_prefetch(const LcSummary *summary, guint32 process, guint32 leaf);
+
 static inline guint32 lc_summary_level_size(const LcSummaryTree *tree, guint level)
 {
     return (guint32)(tree->starts[level + 1] - tree->starts[level]);
@@ -84,20 +89,22 @@ LC_ALWAYS_INLINE const LcSummaryNode *lc_summary_nodes(const LcSummaryTree *tree
 }
 
 /* Visits a tree's nodes from left to right. `open` says whether to go on to a node's children,
- * or, for a leaf, to `read` its run. */
+ * or, for a leaf, to `read` its run. Returns the first leaf of the last node that was opened. */
 typedef gboolean (*LcNodeFunc)(const LcSummaryNode *node, guint level, gpointer data);
 typedef void (*LcRunFunc)(const LcSummaryNode *leaf, guint32 number, gpointer data);
 
-LC_ALWAYS_INLINE void lc_summary_walk(const LcSummaryTree *tree, LcNodeFunc open, LcRunFunc read,
-                                      gpointer data)
+LC_ALWAYS_INLINE guint32 lc_summary_walk(const LcSummaryTree *tree, LcNodeFunc open, LcRunFunc read,
+                                         gpointer data)
 {
     guint level = tree->n_levels - 1;
     guint32 number = 0;
+    guint32 last_opened = 0;
 
     while (level < tree->n_levels) {
         const LcSummaryNode *node = lc_summary_nodes(tree, level, number, 1);
 
         if (open(node, level, data)) {
+            last_opened = number << (LC_SUMMARY_FANOUT_SHIFT * level);
             if (level > 0) {
                 level--;
                 number *= LC_SUMMARY_FANOUT;
@@ -114,4 +121,5 @@ LC_ALWAYS_INLINE void lc_summary_walk(const LcSummaryTree *tree, LcNodeFunc open
         }
         number++;
     }
+    return last_opened;
 }
