@@ -7,6 +7,7 @@
 #include "support/lc-driver.h"
 
 #include "gui/lc-application.h"
+#include "gui/lc-diagram-private.h"
 
 #include <unistd.h>
 
@@ -29,7 +30,7 @@ static void exit_once_painted(GdkFrameClock *clock G_GNUC_UNUSED, LcWindow *wind
 {
     GtkWidget *diagram = lc_driver_find(window, lc_diagram_get_type());
 
-    if (diagram != NULL && gtk_widget_get_width(diagram) > 0) {
+    if (diagram != NULL && LC_DIAGRAM(diagram)->texture != NULL) {
         gdk_display_sync(gdk_display_get_default());
         g_print("%" G_GINT64_FORMAT "\n", g_get_monotonic_time());
         _exit(0);

@@ -1,8 +1,8 @@
 /* The window, worked with a real pointer and keyboard. GTK's warnings are fatal. */
 #include "support/lc-driver.h"
 
-#include "diagram/lc-shape.h"
 #include "gui/lc-application.h"
+#include "gui/lc-diagram-private.h"
 
 #include <gtksourceview/gtksource.h>
 
@@ -485,7 +485,7 @@ static void test_kept_work_is_never_lost(void)
 
 static void test_large_trace(void)
 {
-    const char *path = lc_test_simulate("stencil", 1500, 1500000);
+    const char *path = lc_test_simulate("stencil", LC_QUICK_PROCESSES + 600, 1500000);
 
     start_afresh();
 
@@ -502,10 +502,11 @@ static void test_large_trace(void)
     lc_jobs_wait();
 
     Bench bench = open_path(path);
+    LC_WAIT(LC_DIAGRAM(bench.diagram)->texture != NULL);
     lc_driver_keys("ctrl+f");
-    lc_driver_type("700:500");
+    lc_driver_type("700:50");
     lc_driver_keys("Return");
-    expect_focus(&bench, "700:500");
+    expect_focus(&bench, "700:50");
     expect_text(bench.window, "Copy all");
     g_assert_cmpfloat(bench.session->viewport.row_height, >, 10);
     lc_driver_keys("Escape p");

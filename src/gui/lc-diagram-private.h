@@ -10,9 +10,12 @@ struct _LcDiagram {
     LcPane parent;
 
     LcFrame *frame;
-    LcFrame *fine_frame; /* NULL while a task has it */
+    LcFrame *spare_frame; /* NULL while a task has it */
     LcPixelPainter *painter;
-    GdkTexture *texture; /* NULL when out of date */
+    GdkTexture *texture;  /* NULL when out of date */
+    GdkTexture *stand_in; /* an older picture, while another thread builds the next */
+    guint generation;     /* counts the times that the picture went out of date */
+    LcJob sketching;
     guint refine_timer;
     LcJob refining;
 

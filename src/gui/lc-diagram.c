@@ -12,78 +12,103 @@
 
 G_DEFINE_FINAL_TYPE(LcDiagram, lc_diagram, LC_TYPE_PANE)
 
+/* A frame for another thread to build. */
 typedef struct {
     LcFrame *frame;
     LcScene *scene;
     LcViewport viewport;
     LcOverlay overlay;
-} Refinement;
+    const LcDetail *detail;
+    guint generation;
+} Request;
 
-static void refinement_free(gpointer data)
+static void request_free(gpointer data)
 {
-    Refinement *refinement = data;
+    Request *request = data;
 
-    g_clear_pointer(&refinement->frame, lc_frame_free);
-    lc_scene_unref(refinement->scene);
-    lc_overlay_clear(&refinement->overlay);
-    g_free(refinement);
+    g_clear_pointer(&request->frame, lc_frame_free);
+    lc_scene_unref(request->scene);
+    lc_overlay_clear(&request->overlay);
+    g_free(request);
 }
 
-static gboolean refine_work(gpointer data, LcProgress *progress G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
+static gboolean request_work(gpointer data, LcProgress *progress G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
-    Refinement *refinement = data;
+    Request *request = data;
 
-    lc_frame_build(refinement->frame, refinement->scene, &refinement->viewport, &refinement->overlay,
-                   &lc_detail_fine);
+    lc_frame_build(request->frame, request->scene, &request->viewport, &request->overlay, request->detail);
     return TRUE;
 }
 
-static void refine_done(gpointer owner, gpointer data, const GError *error G_GNUC_UNUSED)
-{
-    LcDiagram *diagram = owner;
+static gboolean refine(gpointer data);
 
-    diagram->fine_frame = g_steal_pointer(&((Refinement *)data)->frame);
+static void show_frame(LcDiagram *diagram, const LcFrame *frame, const LcDetail *detail)
+{
     g_clear_object(&diagram->texture);
-    diagram->texture = lc_texture_new_for_frame(diagram->painter, diagram->fine_frame);
-    gtk_widget_queue_draw(owner);
-}
-
-static gboolean refine(gpointer data)
-{
-    static const LcTaskType type = {refine_work, refine_done, refinement_free};
-    LcDiagram *diagram = data;
-    LcSession *session = lc_pane_get_loaded(diagram);
-
-    diagram->refine_timer = 0;
-    if (session != NULL) {
-        Refinement refinement = {diagram->fine_frame ? g_steal_pointer(&diagram->fine_frame) : lc_frame_new(),
-                                 lc_scene_ref(session->scene),
-                                 session->viewport,
-                                 {0}};
-
-        lc_session_get_overlay(session, &refinement.overlay);
-        lc_job_start(&diagram->refining, &type, diagram, g_memdup2(&refinement, sizeof refinement));
-    }
-    return G_SOURCE_REMOVE;
+    g_clear_object(&diagram->stand_in);
+    diagram->texture = lc_texture_new_for_frame(diagram->painter, frame);
+    if (frame->is_coarse && detail == &lc_detail_quick && diagram->refine_timer == 0)
+        diagram->refine_timer = g_timeout_add(REST_MS, refine, diagram);
 }
 
 static void discard_picture(LcDiagram *diagram)
 {
+    if (diagram->texture != NULL)
+        g_set_object(&diagram->stand_in, diagram->texture);
     g_clear_object(&diagram->texture);
     g_clear_handle_id(&diagram->refine_timer, g_source_remove);
     lc_job_cancel(&diagram->refining);
+    diagram->generation++;
+}
+
+/* A frame that the view has outrun is still nearer to it than the one before. */
+static void request_done(gpointer owner, gpointer data, const GError *error G_GNUC_UNUSED)
+{
+    LcDiagram *diagram = owner;
+    Request *request = data;
+    gboolean is_current = request->generation == diagram->generation;
+
+    if (is_current || diagram->texture == NULL)
+        show_frame(diagram, request->frame, request->detail);
+    if (!is_current)
+        discard_picture(diagram);
+    if (diagram->spare_frame == NULL)
+        diagram->spare_frame = g_steal_pointer(&request->frame);
+    gtk_widget_queue_draw(owner);
+}
+
+static void request_frame(LcDiagram *diagram, LcSession *session, LcJob *job, const LcDetail *detail)
+{
+    static const LcTaskType type = {request_work, request_done, request_free};
+    LcFrame *frame = diagram->spare_frame ? g_steal_pointer(&diagram->spare_frame) : lc_frame_new();
+    Request request = {frame,  lc_scene_ref(session->scene), session->viewport, {0},
+                       detail, diagram->generation};
+
+    lc_session_get_overlay(session, &request.overlay);
+    lc_job_start(job, &type, diagram, g_memdup2(&request, sizeof request));
+}
+
+static gboolean refine(gpointer data)
+{
+    LcDiagram *diagram = data;
+
+    diagram->refine_timer = 0;
+    if (lc_pane_get_loaded(diagram) != NULL)
+        request_frame(diagram, lc_pane_get_session(diagram), &diagram->refining, &lc_detail_fine);
+    return G_SOURCE_REMOVE;
 }
 
 static void make_picture(LcDiagram *diagram, LcSession *session)
 {
     g_auto(LcOverlay) overlay = {0};
 
-    discard_picture(diagram);
-    lc_session_get_overlay(session, &overlay);
-    lc_frame_build(diagram->frame, session->scene, &session->viewport, &overlay, &lc_detail_quick);
-    diagram->texture = lc_texture_new_for_frame(diagram->painter, diagram->frame);
-    if (diagram->frame->is_coarse)
-        diagram->refine_timer = g_timeout_add(REST_MS, refine, diagram);
+    if (lc_scene_draws_quickly(session->scene)) {
+        lc_session_get_overlay(session, &overlay);
+        lc_frame_build(diagram->frame, session->scene, &session->viewport, &overlay, &lc_detail_quick);
+        show_frame(diagram, diagram->frame, &lc_detail_quick);
+    } else if (diagram->sketching.running == NULL) {
+        request_frame(diagram, session, &diagram->sketching, &lc_detail_quick);
+    }
 }
 
 guint32 lc_diagram_drop_row(LcDiagram *diagram, const LcSession *session)
@@ -185,8 +210,10 @@ static void lc_diagram_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     const LcViewport *viewport = &session->viewport;
     if (diagram->texture == NULL)
         make_picture(diagram, session);
-    gtk_snapshot_append_texture(snapshot, diagram->texture,
-                                &GRAPHENE_RECT_INIT(0, 0, (float)viewport->width, (float)viewport->height));
+    if (diagram->texture != NULL || diagram->stand_in != NULL)
+        gtk_snapshot_append_texture(
+            snapshot, diagram->texture ? diagram->texture : diagram->stand_in,
+            &GRAPHENE_RECT_INIT(0, 0, (float)viewport->width, (float)viewport->height));
     draw_chosen_rows(session, snapshot);
     if (diagram->has_moved)
         draw_drag(diagram, session, snapshot);
@@ -261,7 +288,8 @@ static void lc_diagram_unmap(GtkWidget *widget)
     LcDiagram *diagram = LC_DIAGRAM(widget);
 
     discard_picture(diagram);
-    g_clear_pointer(&diagram->fine_frame, lc_frame_free);
+    g_clear_pointer(&diagram->spare_frame, lc_frame_free);
+    g_clear_object(&diagram->stand_in);
     lc_frame_free(diagram->frame);
     diagram->frame = lc_frame_new();
     GTK_WIDGET_CLASS(lc_diagram_parent_class)->unmap(widget);
@@ -273,7 +301,9 @@ static void lc_diagram_finalize(GObject *object)
 
     discard_picture(diagram);
     lc_job_detach(&diagram->refining);
-    g_clear_pointer(&diagram->fine_frame, lc_frame_free);
+    lc_job_detach(&diagram->sketching);
+    g_clear_object(&diagram->stand_in);
+    g_clear_pointer(&diagram->spare_frame, lc_frame_free);
     lc_frame_free(diagram->frame);
     lc_pixel_painter_free(diagram->painter);
     G_OBJECT_CLASS(lc_diagram_parent_class)->finalize(object);

@@ -12,6 +12,7 @@ struct _LcOverviewStrip {
 
     LcPixelPainter *painter;
     GdkTexture *texture;
+    LcJob drawing;
     LcViewport whole; /* what the texture shows */
     double grip;      /* from the view's middle to where it is held */
     double drag_start;
@@ -19,20 +20,59 @@ struct _LcOverviewStrip {
 
 G_DEFINE_FINAL_TYPE(LcOverviewStrip, lc_overview_strip, LC_TYPE_PANE)
 
-static void make_picture(LcOverviewStrip *strip, const LcScene *scene)
+typedef struct {
+    LcScene *scene;
+    LcViewport whole;
+    LcFrame *frame;
+} Picture;
+
+static gboolean build_picture(gpointer data, LcProgress *progress G_GNUC_UNUSED, GError **error G_GNUC_UNUSED)
 {
-    GtkWidget *widget = GTK_WIDGET(strip);
-    g_autoptr(LcFrame) frame = lc_frame_new();
+    Picture *picture = data;
     LcDetail detail = lc_detail_quick;
 
-    strip->whole = (LcViewport){.width = gtk_widget_get_width(widget),
-                                .height = gtk_widget_get_height(widget),
-                                .scale = gtk_widget_get_scale_factor(widget)};
-    lc_viewport_fit(&strip->whole, scene);
     detail.effort /= 4;
-    lc_frame_build(frame, scene, &strip->whole, &(LcOverlay){0}, &detail);
+    lc_frame_build(picture->frame, picture->scene, &picture->whole, &(LcOverlay){0}, &detail);
+    return TRUE;
+}
+
+static void show_picture(gpointer owner, gpointer data, const GError *error G_GNUC_UNUSED)
+{
+    LcOverviewStrip *strip = owner;
+    const Picture *picture = data;
+
+    strip->whole = picture->whole;
     g_clear_object(&strip->texture);
-    strip->texture = lc_texture_new_for_frame(strip->painter, frame);
+    strip->texture = lc_texture_new_for_frame(strip->painter, picture->frame);
+    if (!lc_scene_draws_quickly(picture->scene))
+        gtk_widget_queue_draw(owner);
+}
+
+static void picture_free(gpointer data)
+{
+    Picture *picture = data;
+
+    lc_scene_unref(picture->scene);
+    lc_frame_free(picture->frame);
+    g_free(picture);
+}
+
+static void make_picture(LcOverviewStrip *strip, LcScene *scene)
+{
+    static const LcTaskType type = {build_picture, show_picture, picture_free};
+    GtkWidget *widget = GTK_WIDGET(strip);
+
+    if (lc_job_progress(&strip->drawing) != NULL)
+        return;
+
+    Picture picture = {lc_scene_ref(scene),
+                       {.width = gtk_widget_get_width(widget),
+                        .height = gtk_widget_get_height(widget),
+                        .scale = gtk_widget_get_scale_factor(widget)},
+                       lc_frame_new()};
+    lc_viewport_fit(&picture.whole, scene);
+    lc_job_run(&strip->drawing, &type, strip, g_memdup2(&picture, sizeof picture),
+               lc_scene_draws_quickly(scene));
 }
 
 static void draw_marker(const LcOverviewStrip *strip, const LcScene *scene, GtkSnapshot *snapshot,
@@ -54,6 +94,8 @@ static void lc_overview_strip_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     if (strip->texture == NULL || whole->width != gtk_widget_get_width(widget) ||
         whole->scale != gtk_widget_get_scale_factor(widget))
         make_picture(strip, session->scene);
+    if (strip->texture == NULL)
+        return;
     gtk_snapshot_append_texture(snapshot, strip->texture,
                                 &GRAPHENE_RECT_INIT(0, 0, (float)whole->width, (float)whole->height));
 
@@ -107,14 +149,17 @@ static void on_drag_begin(LcOverviewStrip *strip, double x)
 
 static void lc_overview_strip_update(LcPane *pane, LcSession *session G_GNUC_UNUSED, LcChanges changes)
 {
-    if (changes & LC_CHANGED_SCENE)
+    if (changes & LC_CHANGED_SCENE) {
+        lc_job_cancel(&LC_OVERVIEW_STRIP(pane)->drawing);
         g_clear_object(&LC_OVERVIEW_STRIP(pane)->texture);
+    }
     gtk_widget_queue_draw(GTK_WIDGET(pane));
 }
 
 static void lc_overview_strip_finalize(GObject *object)
 {
     g_clear_object(&LC_OVERVIEW_STRIP(object)->texture);
+    lc_job_detach(&LC_OVERVIEW_STRIP(object)->drawing);
     lc_pixel_painter_free(LC_OVERVIEW_STRIP(object)->painter);
     G_OBJECT_CLASS(lc_overview_strip_parent_class)->finalize(object);
 }

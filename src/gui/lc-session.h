@@ -21,6 +21,14 @@ typedef enum {
 /* Traces up to this size answer every question within a frame. */
 #define LC_QUICK_EVENTS 250000U
 
+/* A frame costs some time per process, so beyond this many it is built on another thread. */
+#define LC_QUICK_PROCESSES 16384U
+
+static inline gboolean lc_scene_draws_quickly(const LcScene *scene)
+{
+    return scene->rows->row_starts[scene->rows->n_rows] <= LC_QUICK_PROCESSES;
+}
+
 typedef enum {
     LC_JOB_LOAD,
     LC_JOB_SCENE,
