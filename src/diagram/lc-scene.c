@@ -151,9 +151,7 @@ void lc_scene_unref(LcScene *scene)
 
 gboolean lc_scene_is_quick(const LcScene *scene)
 {
-    const guint32 few_events = 250000;
-
-    return scene->summary != NULL || scene->trace->totals->n_events <= few_events ||
+    return scene->summary != NULL || lc_trace_is_small(scene->trace) ||
            lc_summary_is_stored(scene->trace, &scene->lens, scene->axis);
 }
 

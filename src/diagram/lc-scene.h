@@ -37,6 +37,12 @@ LcScene *lc_scene_ref(LcScene *scene);
 void lc_scene_unref(LcScene *scene);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcScene, lc_scene_unref)
 
+/* Whether a pass over all its events takes less than a frame. */
+static inline gboolean lc_trace_is_small(const LcTrace *trace)
+{
+    return trace->totals->n_events <= 250000;
+}
+
 /* Whether lc_scene_prepare() will return at once, rather than read every event. */
 gboolean lc_scene_is_quick(const LcScene *scene);
 gboolean lc_scene_prepare(LcScene *scene, LcProgress *progress, GError **error);

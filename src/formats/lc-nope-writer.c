@@ -5,8 +5,6 @@
 #include "base/lc-sink.h"
 #include "trace/lc-pairs.h"
 
-#define FULL_STATUS (LC_NOPE_LITTLE_ENDIAN | LC_NOPE_WHOLE_RUN | LC_NOPE_SOURCE | LC_NOPE_MAXIMUM)
-
 typedef struct {
     const LcTrace *trace;
     const char *folder;
@@ -56,7 +54,7 @@ static gboolean write_rank(const Writer *writer, guint32 rank, GError **error)
 {
     const LcProcess *process = &writer->trace->processes[rank];
     const char *properties = lc_trace_process_properties(writer->trace, rank);
-    guint status = (guint)lc_pairs_get_number(properties, "status", FULL_STATUS);
+    guint status = (guint)lc_pairs_get_number(properties, "status", LC_FULL_STATUS);
     g_autofree char *path = g_strdup_printf("%s/trace.%03u", writer->folder, rank);
     g_autoptr(LcSink) sink = lc_sink_new_file(path, 0666, error);
     g_autoptr(GByteArray) bytes = g_byte_array_new();

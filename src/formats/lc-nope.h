@@ -26,6 +26,9 @@ typedef enum {
 
 typedef enum { LC_NOPE_SWITCH = 2, LC_NOPE_ARRAY = 6 } LcNopeSubtype;
 
+/* The status of a file that holds all that NOPE can. */
+#define LC_FULL_STATUS (LC_NOPE_LITTLE_ENDIAN | LC_NOPE_WHOLE_RUN | LC_NOPE_SOURCE | LC_NOPE_MAXIMUM)
+
 #define LC_NOPE_BCAST 0xc0
 #define LC_NOPE_SCATTER 0xc1
 #define LC_NOPE_SWITCH_CALL "monitor_switch"

@@ -133,7 +133,6 @@ static void draw_caption(LcDiagram *diagram, GtkSnapshot *snapshot, const char *
                          LcColor background, LcColor color)
 {
     g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(diagram), text);
-    GdkRGBA rgba = lc_color_to_rgba(color);
     int width;
     int height;
 
@@ -143,10 +142,7 @@ static void draw_caption(LcDiagram *diagram, GtkSnapshot *snapshot, const char *
         round(fmax(fmin(middle.x - width / 2.0, gtk_widget_get_width(GTK_WIDGET(diagram)) - width - 6), 6));
     double top = round(middle.y - height / 2.0);
     lc_snapshot_fill(snapshot, background, left - 6, top - 2, left + width + 6, top + height + 2);
-    gtk_snapshot_save(snapshot);
-    gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT((float)left, (float)top));
-    gtk_snapshot_append_layout(snapshot, layout, &rgba);
-    gtk_snapshot_restore(snapshot);
+    lc_snapshot_text(snapshot, layout, color, left, top);
 }
 
 static void draw_box(GtkSnapshot *snapshot, double x0, double y0, double x1, double y1)

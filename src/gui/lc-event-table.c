@@ -128,7 +128,6 @@ static void make_cells(LcEventTable *table, const LcSession *session)
 
 static void draw_row(LcEventTable *table, GtkSnapshot *snapshot, guint row, LcColor color)
 {
-    GdkRGBA rgba = lc_color_to_rgba(color);
     int x = -(int)gtk_adjustment_get_value(table->columns);
 
     for (gsize column = 0; column < N_COLUMNS && x < gtk_widget_get_width(GTK_WIDGET(table));
@@ -141,11 +140,7 @@ static void draw_row(LcEventTable *table, GtkSnapshot *snapshot, guint row, LcCo
         int left = lc_fields[fields[column]].type == LC_VALUE_NUMBER
                        ? x + table->widths[column] - CELL_PADDING - text_width(cell)
                        : x + CELL_PADDING;
-        gtk_snapshot_save(snapshot);
-        gtk_snapshot_translate(
-            snapshot, &GRAPHENE_POINT_INIT((float)left, (float)((int)row * table->row_height + ROW_PADDING)));
-        gtk_snapshot_append_layout(snapshot, cell, &rgba);
-        gtk_snapshot_restore(snapshot);
+        lc_snapshot_text(snapshot, cell, color, left, (int)row * table->row_height + ROW_PADDING);
     }
 }
 

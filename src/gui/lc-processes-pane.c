@@ -61,19 +61,14 @@ static int draw_text(GtkWidget *widget, GtkSnapshot *snapshot, const char *text,
                      LcColor color)
 {
     g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(widget, text);
-    GdkRGBA rgba = lc_color_to_rgba(color);
     int width;
     int height;
 
     pango_layout_set_width(layout, MAX(room, 1) * PANGO_SCALE);
     pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
     pango_layout_get_pixel_size(layout, &width, &height);
-    gtk_snapshot_save(snapshot);
-    gtk_snapshot_translate(snapshot,
-                           &GRAPHENE_POINT_INIT((float)(x < 0 ? gtk_widget_get_width(widget) + x - width : x),
-                                                floorf((float)y + (float)(LINE_HEIGHT - height) / 2)));
-    gtk_snapshot_append_layout(snapshot, layout, &rgba);
-    gtk_snapshot_restore(snapshot);
+    lc_snapshot_text(snapshot, layout, color, x < 0 ? gtk_widget_get_width(widget) + x - width : x,
+                     floor(y + (LINE_HEIGHT - height) / 2.0));
     return width;
 }
 

@@ -58,7 +58,7 @@ void lc_session_search(LcSession *session, const char *text)
     if (terms != NULL && terms->len > 0) {
         Search search = {lc_trace_ref(session->trace), g_steal_pointer(&terms), NULL};
         lc_session_run(session, LC_JOB_SEARCH, &type, g_memdup2(&search, sizeof search),
-                       session->trace->totals->n_events <= LC_QUICK_EVENTS);
+                       lc_trace_is_small(session->trace));
     }
     lc_session_emit(session, LC_CHANGED_SEARCH | LC_CHANGED_ACTIVITY);
 }

@@ -79,7 +79,7 @@ static void show_findings(gpointer owner, gpointer data, const GError *error G_G
         return;
     if (session->same_line == NULL || !lc_event_set_has(session->same_line, event))
         lc_job_run(&session->jobs[LC_JOB_OCCURRENCES], &type, session, findings_new(session),
-                   session->trace->totals->n_events <= LC_QUICK_EVENTS);
+                   lc_trace_is_small(session->trace));
 }
 
 static void forget_processes(LcSession *session)
@@ -97,7 +97,7 @@ static void set_selection(LcSession *session, GArray *spans, LcEventId focus)
     session->focus = focus;
     lc_job_cancel(&session->jobs[LC_JOB_OCCURRENCES]);
     lc_job_run(&session->jobs[LC_JOB_FINDINGS], &type, session, findings_new(session),
-               session->trace->totals->n_events <= LC_QUICK_EVENTS || spans->len == 0);
+               lc_trace_is_small(session->trace) || spans->len == 0);
     if (session->style.markers & LC_MARKER_LINE)
         lc_session_restyle(session);
     lc_session_emit(session, LC_CHANGED_SELECTION);

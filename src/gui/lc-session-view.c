@@ -34,7 +34,7 @@ static void show_scene(gpointer owner, gpointer data, const GError *error)
         if (old->axis != session->scene->axis && !session->fits_range)
             lc_pick_carry_view(old, session->scene, session->focus, &session->viewport);
         settle_viewport(session);
-        if (old->summary != session->scene->summary && session->trace->totals->n_events > LC_QUICK_EVENTS)
+        if (old->summary != session->scene->summary && !lc_trace_is_small(session->trace))
             lc_free_in_background(old, (GDestroyNotify)lc_scene_unref);
         else
             lc_scene_unref(old);
@@ -106,7 +106,7 @@ void lc_session_show_partners(LcSession *session)
     Partners partners = {lc_trace_ref(session->trace), lc_session_get_target_processes(session)};
 
     lc_session_run(session, LC_JOB_PARTNERS, &type, g_memdup2(&partners, sizeof partners),
-                   session->trace->totals->n_events <= LC_QUICK_EVENTS);
+                   lc_trace_is_small(session->trace));
 }
 
 void lc_session_resize(LcSession *session, int width, int height, int scale)

@@ -18,9 +18,6 @@ typedef enum {
     LC_CHANGED_ALL = (1 << 9) - 1,
 } LcChanges;
 
-/* Traces up to this size answer every question within a frame. */
-#define LC_QUICK_EVENTS 250000U
-
 /* A frame costs some time per process, so beyond this many it is built on another thread. */
 #define LC_QUICK_PROCESSES 16384U
 

@@ -119,6 +119,16 @@ void lc_snapshot_fill(GtkSnapshot *snapshot, LcColor color, double x0, double y0
                                                   (float)ABS(y1 - y0)));
 }
 
+void lc_snapshot_text(GtkSnapshot *snapshot, PangoLayout *layout, LcColor color, double x, double y)
+{
+    GdkRGBA rgba = lc_color_to_rgba(color);
+
+    gtk_snapshot_save(snapshot);
+    gtk_snapshot_translate(snapshot, &GRAPHENE_POINT_INIT((float)x, (float)y));
+    gtk_snapshot_append_layout(snapshot, layout, &rgba);
+    gtk_snapshot_restore(snapshot);
+}
+
 void lc_snapshot_outline(GtkSnapshot *snapshot, double x0, double y0, double x1, double y1)
 {
     lc_snapshot_fill(snapshot, LC_ACCENT, x0, y0, x1, y0 + 1);

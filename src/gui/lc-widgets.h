@@ -33,6 +33,7 @@ void lc_adjustment_scroll(GtkAdjustment *adjustment, GtkEventControllerScroll *c
 
 GdkRGBA lc_color_to_rgba(LcColor color);
 void lc_snapshot_fill(GtkSnapshot *snapshot, LcColor color, double x0, double y0, double x1, double y1);
+void lc_snapshot_text(GtkSnapshot *snapshot, PangoLayout *layout, LcColor color, double x, double y);
 void lc_snapshot_outline(GtkSnapshot *snapshot, double x0, double y0, double x1, double y1);
 GdkTexture *lc_texture_new_for_frame(LcPixelPainter *painter, const LcFrame *frame);
 

@@ -4,8 +4,6 @@
 
 #include "formats/lc-nope.h"
 
-#define LC_FULL_STATUS (LC_NOPE_LITTLE_ENDIAN | LC_NOPE_WHOLE_RUN | LC_NOPE_SOURCE | LC_NOPE_MAXIMUM)
-
 enum { LC_MPI_RECV = 0xa0, LC_MPI_SEND = 0xa2, LC_MPI_ISEND = 0xa6, LC_MPI_IPROBE = 0xad };
 
 typedef struct LcSimulator LcSimulator;
