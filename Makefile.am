@@ -3,7 +3,7 @@ SUBDIRS = . po
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -I$(top_srcdir)/src -DLOCALEDIR='"$(localedir)"' -DPKGDATADIR='"$(pkgdatadir)"' \
-	-DG_LOG_DOMAIN='"Lightcone"' $(CORE_CFLAGS)
+	-DPKGLIBDIR='"$(pkglibdir)"' -DG_LOG_DOMAIN='"Lightcone"' $(CORE_CFLAGS)
 AM_CFLAGS = $(LC_CFLAGS)
 AM_LDFLAGS = -Wl,--as-needed
 LDADD = liblightcone.a $(CORE_LIBS) $(LIBINTL) -lm
@@ -18,6 +18,7 @@ EXTRA_DIST = README.md NEWS COPYING dev doc .clang-format .clang-tidy
 
 include src/Makefile.am.inc
 include src/cli/Makefile.am.inc
+include src/recorder/Makefile.am.inc
 include traces/Makefile.am.inc
 include src/gui/Makefile.am.inc
 include tests/Makefile.am.inc
@@ -26,6 +27,6 @@ include bench/Makefile.am.inc
 # For ./dev lint.
 lint-flags:
 	@echo -std=gnu17 -I$(abs_top_builddir) -I$(abs_top_srcdir)/src -I$(abs_top_srcdir)/tests $(CORE_CFLAGS) $(GUI_CFLAGS) \
-		-DLOCALEDIR='""' -DPKGDATADIR='""' -DSOURCE_FOLDER='""' -DBUILD_FOLDER='""'
+		$(MPICH_CFLAGS) -DPKGLIBDIR='""' -DLOCALEDIR='""' -DPKGDATADIR='""' -DSOURCE_FOLDER='""' -DBUILD_FOLDER='""'
 
 .PHONY: lint-flags

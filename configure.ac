@@ -51,9 +51,32 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM(
   [simd="as CFLAGS allow"])
 AC_MSG_RESULT([$simd])
 
-PKG_CHECK_MODULES([CORE], [gio-2.0 >= 2.74 libxml-2.0 libarchive libxxhash >= 0.8 pangocairo cairo-pdf])
+PKG_CHECK_MODULES([CORE], [gio-2.0 >= 2.74 libxml-2.0 libarchive libxxhash >= 0.8 libdw pangocairo cairo-pdf])
 AC_DEFINE([GLIB_VERSION_MIN_REQUIRED], [GLIB_VERSION_2_74], [The oldest GLib that we support.])
 AC_DEFINE([GLIB_VERSION_MAX_ALLOWED], [GLIB_VERSION_2_74], [Warn of calls that it lacks.])
+
+dnl LC_OPTIONAL(NAME, name, WHAT, CHECK): a part that is built if CHECK sets with_name to yes.
+AC_DEFUN([LC_OPTIONAL], [
+  AC_ARG_WITH([$2], [AS_HELP_STRING([--without-$2], [build without $3 (default: with, if it is there)])])
+  wanted=$with_$2
+  AS_IF([test "$wanted" != no], [with_$2=no; $4])
+  AS_IF([test "$wanted$with_$2" = yesno], [AC_MSG_ERROR([what $3 needs was not found])])
+  AS_IF([test "$with_$2" = yes], [AC_DEFINE([HAVE_$1], [1], [The build has $3.])])
+  AM_CONDITIONAL([HAVE_$1], [test "$with_$2" = yes])])
+
+LC_OPTIONAL([OTF2], [otf2], [OTF2], [PKG_CHECK_MODULES([OTF2], [otf2 >= 3.0], [with_otf2=yes], [:])])
+LC_OPTIONAL([OTF], [otf], [OTF 1], [
+  AC_CHECK_PROG([OTFCONFIG], [otfconfig], [otfconfig])
+  AS_IF([test -n "$OTFCONFIG"], [
+    with_otf=yes
+    AC_SUBST([OTF_CFLAGS], [$($OTFCONFIG --includes)])
+    AC_SUBST([OTF_LIBS], [$($OTFCONFIG --libs)])])])
+LC_OPTIONAL([OPENMPI], [openmpi], [the recorder for Open MPI],
+  [PKG_CHECK_MODULES([OPENMPI], [ompi-c], [with_openmpi=yes], [:])])
+LC_OPTIONAL([MPICH], [mpich], [the recorder for MPICH], [PKG_CHECK_MODULES([MPICH], [mpich], [with_mpich=yes], [:])])
+AM_CONDITIONAL([ENABLE_RECORDER], [test "$with_openmpi$with_mpich" != nono])
+CORE_CFLAGS="$CORE_CFLAGS $OTF2_CFLAGS $OTF_CFLAGS"
+CORE_LIBS="$CORE_LIBS $OTF2_LIBS $OTF_LIBS"
 
 AC_ARG_ENABLE([gui], [AS_HELP_STRING([--disable-gui], [build without the window, and so without GTK])], [], [enable_gui=yes])
 AS_IF([test "$enable_gui" = yes], [
@@ -66,9 +89,8 @@ AS_IF([test "$enable_gui" = yes], [
 AM_CONDITIONAL([ENABLE_GUI], [test "$enable_gui" = yes])
 
 dnl Other people's headers are not held to our warnings.
-CORE_CFLAGS=$(echo " $CORE_CFLAGS" | sed 's/ -I/ -isystem /g')
-GUI_CFLAGS=$(echo " $GUI_CFLAGS" | sed 's/ -I/ -isystem /g')
-
+m4_foreach_w([part], [CORE GUI OPENMPI MPICH], [part[]_CFLAGS=$(echo " $part[]_CFLAGS" | sed 's/ -I/ -isystem /g')
+])
 AC_CONFIG_FILES([Makefile po/Makefile.in])
 AC_OUTPUT
 
@@ -76,6 +98,9 @@ AC_MSG_NOTICE([
 
   Lightcone $PACKAGE_VERSION
     window:        $enable_gui
+    OTF2:          $with_otf2
+    OTF 1:         $with_otf
+    recorder:      Open MPI: $with_openmpi, MPICH: $with_mpich
     translations:  $USE_NLS
     SIMD:          $simd
     prefix:        $prefix

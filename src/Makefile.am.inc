@@ -9,6 +9,7 @@ stored_sources = \
 	src/base/lc-base.h \
 	src/base/lc-folder.c \
 	src/base/lc-folder.h \
+	src/base/lc-map.h \
 	src/base/lc-parallel.c \
 	src/base/lc-parallel.h \
 	src/base/lc-progress.c \
@@ -25,13 +26,21 @@ stored_sources = \
 	src/trace/lc-block.h \
 	src/trace/lc-builder.c \
 	src/trace/lc-builder.h \
+	src/trace/lc-collective.c \
+	src/trace/lc-collective.h \
 	src/trace/lc-edges.c \
 	src/trace/lc-edges.h \
 	src/trace/lc-event.h \
+	src/trace/lc-flow.h \
 	src/trace/lc-lens.c \
 	src/trace/lc-lens.h \
 	src/trace/lc-match.c \
 	src/trace/lc-match.h \
+	src/trace/lc-mpi-collectives.c \
+	src/trace/lc-mpi-messages.c \
+	src/trace/lc-mpi-private.h \
+	src/trace/lc-mpi.c \
+	src/trace/lc-mpi.h \
 	src/trace/lc-pairs.c \
 	src/trace/lc-pairs.h \
 	src/trace/lc-process-writer.c \
@@ -40,10 +49,18 @@ stored_sources = \
 	src/trace/lc-summary.h \
 	src/trace/lc-trace.c \
 	src/trace/lc-trace.h \
+	src/trace/lc-track-writer.c \
+	src/trace/lc-track-writer.h \
+	src/trace/lc-track.c \
+	src/trace/lc-track.h \
 	src/trace/lc-warning.c \
 	src/trace/lc-warning.h \
 	src/formats/lc-archive.c \
 	src/formats/lc-archive.h \
+	src/formats/lc-call-stream.c \
+	src/formats/lc-call-stream.h \
+	src/formats/lc-debug-info.c \
+	src/formats/lc-debug-info.h \
 	src/formats/lc-format.c \
 	src/formats/lc-format.h \
 	src/formats/lc-input.c \
@@ -53,8 +70,23 @@ stored_sources = \
 	src/formats/lc-nope-reader.c \
 	src/formats/lc-nope-writer.c \
 	src/formats/lc-nope.h \
+	src/formats/lc-otf-files.c \
+	src/formats/lc-otf.h \
+	src/formats/lc-otf2-files.c \
+	src/formats/lc-otf2.h \
+	src/formats/lc-recording-calls.c \
+	src/formats/lc-recording-groups.c \
+	src/formats/lc-recording-layout.h \
+	src/formats/lc-recording-private.h \
+	src/formats/lc-recording-reader.c \
+	src/formats/lc-recording-sources.c \
+	src/formats/lc-recording-sources.h \
+	src/formats/lc-recording.c \
+	src/formats/lc-recording.h \
 	src/formats/lc-source.c \
 	src/formats/lc-source.h \
+	src/formats/lc-stage.c \
+	src/formats/lc-stage.h \
 	src/clocks/lc-cone.c \
 	src/clocks/lc-cone.h \
 	src/clocks/lc-lamport.c \
@@ -125,12 +157,43 @@ derived_sources = \
 	src/diagram/lc-workspace-read.c \
 	src/diagram/lc-workspace-write.c \
 	src/diagram/lc-workspace.c \
-	src/diagram/lc-workspace.h
+	src/diagram/lc-workspace.h \
+	src/launch/lc-child.c \
+	src/launch/lc-child.h \
+	src/launch/lc-record.c \
+	src/launch/lc-record.h
+
+otf2_sources = \
+	src/formats/lc-otf2-common.c \
+	src/formats/lc-otf2-definitions.c \
+	src/formats/lc-otf2-mpi.c \
+	src/formats/lc-otf2-private.h \
+	src/formats/lc-otf2-reader.c \
+	src/formats/lc-otf2-threads.c \
+	src/formats/lc-otf2-write-events.c \
+	src/formats/lc-otf2-writer.c \
+	src/formats/lc-otf2-writer.h
+
+otf_sources = \
+	src/formats/lc-otf-definitions.c \
+	src/formats/lc-otf-private.h \
+	src/formats/lc-otf-reader.c
 
 liblightcone_a_SOURCES = $(stored_sources) $(derived_sources)
+stamped_sources = $(stored_sources)
 
-lc-source-stamp.h: $(stored_sources)
-	$(AM_V_GEN)echo "#define LC_SOURCE_STAMP \"$$(cd $(srcdir) && cat $(stored_sources) | cksum)\"" >$@
+if HAVE_OTF2
+liblightcone_a_SOURCES += $(otf2_sources)
+stamped_sources += $(otf2_sources)
+endif
+
+if HAVE_OTF
+liblightcone_a_SOURCES += $(otf_sources)
+stamped_sources += $(otf_sources)
+endif
+
+lc-source-stamp.h: $(stamped_sources)
+	$(AM_V_GEN)echo "#define LC_SOURCE_STAMP \"$$(cd $(srcdir) && cat $(stamped_sources) | cksum)\"" >$@
 
 BUILT_SOURCES += lc-source-stamp.h
 CLEANFILES += lc-source-stamp.h

@@ -2,6 +2,7 @@
 
 #include "analysis/lc-time.h"
 #include "base/lc-text.h"
+#include "trace/lc-collective.h"
 #include "trace/lc-pairs.h"
 
 #define DERIVED LC_N_COLUMNS
@@ -15,11 +16,11 @@ const LcFieldInfo lc_fields[LC_N_FIELDS] = {
     [LC_FIELD_START] = {"start", N_("Start"), LC_VALUE_NUMBER, LC_COLUMN_START, LC_HAS_START, TRUE},
     [LC_FIELD_END] = {"end", N_("End"), LC_VALUE_NUMBER, DERIVED, LC_HAS_END, TRUE},
     [LC_FIELD_DURATION] = {"duration", N_("Duration"), LC_VALUE_NUMBER, LC_COLUMN_DURATION, LC_HAS_END, TRUE},
-    [LC_FIELD_PARTNER] = {"partner", N_("Partner"), LC_VALUE_NUMBER, LC_COLUMN_PARTNER, LC_HAS_MESSAGE,
+    [LC_FIELD_PARTNER] = {"partner", N_("Partner"), LC_VALUE_NUMBER, LC_COLUMN_PARTNER, LC_HAS_PARTNER,
                           FALSE},
     [LC_FIELD_PARTNER_EVENT] = {"partner_event", N_("Partner event"), LC_VALUE_TEXT, DERIVED, 0, FALSE},
-    [LC_FIELD_TAG] = {"tag", N_("Tag"), LC_VALUE_NUMBER, LC_COLUMN_TAG, LC_HAS_MESSAGE, FALSE},
-    [LC_FIELD_SIZE] = {"size", N_("Size"), LC_VALUE_NUMBER, LC_COLUMN_SIZE, LC_HAS_MESSAGE, FALSE},
+    [LC_FIELD_TAG] = {"tag", N_("Tag"), LC_VALUE_NUMBER, LC_COLUMN_TAG, LC_HAS_TAG, FALSE},
+    [LC_FIELD_SIZE] = {"size", N_("Size"), LC_VALUE_NUMBER, LC_COLUMN_SIZE, LC_HAS_SIZE, FALSE},
     [LC_FIELD_COMMUNICATOR] = {"communicator", N_("Communicator"), LC_VALUE_TEXT, LC_COLUMN_COMMUNICATOR, 0,
                                FALSE},
     [LC_FIELD_WANTED_PARTNER] = {"wanted_partner", N_("Wanted partner"), LC_VALUE_NUMBER,
@@ -38,6 +39,10 @@ const LcFieldInfo lc_fields[LC_N_FIELDS] = {
                                  LC_HAS_RECORDED_CLOCK, FALSE},
     [LC_FIELD_OFFSET] = {"offset", N_("Offset in file"), LC_VALUE_NUMBER, LC_COLUMN_OFFSET, 0, FALSE},
     [LC_FIELD_ARGUMENTS] = {"arguments", N_("Arguments"), LC_VALUE_TEXT, DERIVED, LC_HAS_ARGUMENTS, FALSE},
+    [LC_FIELD_STATE] = {"state", N_("State"), LC_VALUE_WORD, LC_COLUMN_FLAGS, 0, FALSE},
+    [LC_FIELD_POSTED] = {"posted", N_("Begun at"), LC_VALUE_TEXT, DERIVED, 0, FALSE},
+    [LC_FIELD_COLLECTIVE] = {"collective", N_("Collective"), LC_VALUE_NUMBER, DERIVED, 0, FALSE},
+    [LC_FIELD_UNCERTAIN] = {"uncertain", N_("Uncertain pairing"), LC_VALUE_BOOLEAN, DERIVED, 0, FALSE},
 };
 
 void lc_field_keys(const char *keys[LC_N_FIELDS + 1])
@@ -62,7 +67,12 @@ LcValue lc_field_decode(const LcTrace *trace, LcField field, gint64 cell)
     case LC_FIELD_MISMATCH:
         return cell & (LC_IS_TRUNCATED | LC_IS_SHORT) ? LC_WORD(cell & LC_IS_SHORT ? "short" : "truncated")
                                                       : LC_NO_VALUE;
+    case LC_FIELD_STATE:
+        return cell & (LC_IS_UNFINISHED | LC_IS_CANCELLED)
+                   ? LC_WORD(cell & LC_IS_CANCELLED ? "cancelled" : "unfinished")
+                   : LC_NO_VALUE;
     case LC_FIELD_PARTNER:
+    case LC_FIELD_OFFSET:
         return cell >= 0 ? LC_NUMBER(cell) : LC_NO_VALUE;
     default:
         if (lc_fields[field].type == LC_VALUE_TEXT)
@@ -117,6 +127,20 @@ static const char *list_partners(LcRecord *record)
     return record->scratch->str;
 }
 
+static LcValue name_event(LcRecord *record, LcEventId event)
+{
+    if (event == LC_NO_EVENT)
+        return LC_NO_VALUE;
+    return LC_WORD(g_string_assign(record->scratch, lc_trace_event_name(record->trace, event).text)->str);
+}
+
+static LcValue get_collective(const LcRecord *record)
+{
+    guint32 number = lc_trace_collective_of(record->trace, record->id);
+
+    return number == LC_NO_COLLECTIVE ? LC_NO_VALUE : LC_NUMBER(number);
+}
+
 LcValue lc_record_get(LcRecord *record, LcField field)
 {
     const LcTrace *trace = record->trace;
@@ -128,7 +152,14 @@ LcValue lc_record_get(LcRecord *record, LcField field)
         return lc_field_decode(trace, field, get_cell(record, info->column));
     switch (field) {
     case LC_FIELD_EVENT:
-        return LC_WORD(g_string_assign(record->scratch, lc_trace_event_name(trace, record->id).text)->str);
+        return name_event(record, record->id);
+    case LC_FIELD_POSTED:
+        return name_event(record,
+                          lc_trace_decode_posting(trace, record->id, get_cell(record, LC_COLUMN_POSTED)));
+    case LC_FIELD_COLLECTIVE:
+        return trace->totals->n_collectives > 0 ? get_collective(record) : LC_NO_VALUE;
+    case LC_FIELD_UNCERTAIN:
+        return lc_trace_is_uncertain(trace, record->id) ? LC_BOOLEAN(TRUE) : LC_NO_VALUE;
     case LC_FIELD_PROCESS:
         return lc_value_text(lc_trace_string(trace, trace->processes[record->process].name));
     case LC_FIELD_LAMPORT:
@@ -164,9 +195,9 @@ char *lc_record_for_people(LcRecord *record, LcField field)
 
 char *lc_event_describe(const LcTrace *trace, LcEventId id)
 {
-    static const LcField shown[] = {LC_FIELD_LAMPORT, LC_FIELD_PARTNER_EVENT, LC_FIELD_TAG,
-                                    LC_FIELD_SIZE,    LC_FIELD_WILDCARD,      LC_FIELD_MISMATCH,
-                                    LC_FIELD_START,   LC_FIELD_DURATION};
+    static const LcField shown[] = {
+        LC_FIELD_LAMPORT,  LC_FIELD_PARTNER_EVENT, LC_FIELD_TAG,       LC_FIELD_SIZE,  LC_FIELD_WILDCARD,
+        LC_FIELD_MISMATCH, LC_FIELD_STATE,         LC_FIELD_UNCERTAIN, LC_FIELD_START, LC_FIELD_DURATION};
     const guint longest = 80;
     g_auto(LcRecord) record = {.trace = trace};
     GString *text = g_string_new(lc_trace_event_name(trace, id).text);

@@ -69,6 +69,12 @@ char *lc_overview_label_for_key(const char *key)
     static const char *const labels[][2] = {
         {"program", N_("Program")},
         {"arguments", N_("Arguments")},
+        {"creator", N_("Creator")},
+        {"library", N_("MPI library")},
+        {"finished", N_("Finished")},
+        {"pid", N_("Process id")},
+        {"polls", N_("Failed polls")},
+        {"index", N_("Index among the requests")},
         {"version", N_("Version")},
         {"status", N_("Status byte")},
         {"byte_order", N_("Byte order")},

@@ -5,8 +5,6 @@
 /* A search goes block by block and term by term, over whole columns. Where a column has few
  * possible values, such as text, each is judged once beforehand. */
 
-#define FLAG_VALUES (LC_IS_ROOTED * 2)
-
 typedef struct {
     const LcTrace *trace;
     const GArray *terms;
@@ -34,7 +32,7 @@ static guint8 *judge_values(const LcTrace *trace, const LcTerm *term)
         term->field == LC_N_FIELDS || term->field == LC_FIELD_PROCESS ? LC_FIELD_CALL : term->field;
     const LcFieldInfo *info = &lc_fields[field];
     guint32 count = info->column == LC_COLUMN_KIND    ? LC_N_KINDS
-                    : info->column == LC_COLUMN_FLAGS ? FLAG_VALUES
+                    : info->column == LC_COLUMN_FLAGS ? LC_SHOWN_FLAGS + 1
                                                       : lc_trace_n_strings(trace);
 
     if (info->column == LC_N_COLUMNS || info->type == LC_VALUE_NUMBER)
@@ -73,7 +71,7 @@ LC_SIMD static void keep_numbers(Rows *rows, LcTerm term, gint64 needs)
 {
     gboolean wants_value = term.text == NULL || *term.text != '\0';
     guint8 if_lacking = term.comparison == (wants_value ? LC_UNEQUAL : LC_EQUAL);
-    gint64 least = term.field == LC_FIELD_PARTNER ? 0 : G_MININT64;
+    gint64 least = term.field == LC_FIELD_PARTNER || term.field == LC_FIELD_OFFSET ? 0 : G_MININT64;
     guint count = rows->count;
 
     read_numbers(rows, term.field);
@@ -95,9 +93,11 @@ static void keep_range(Rows *rows, LcField ends, LcField starts, const LcRange *
 
 static void keep_by_verdict(Rows *rows, LcColumn column, const guint8 *verdicts)
 {
+    gint64 mask = column == LC_COLUMN_FLAGS ? LC_SHOWN_FLAGS : -1;
+
     lc_block_unpack(rows->block, column, 0, rows->count, rows->values);
     for (guint row = 0; row < rows->count; row++)
-        rows->passes[row] &= verdicts[rows->values[row]];
+        rows->passes[row] &= verdicts[rows->values[row] & mask];
 }
 
 static gboolean record_passes(LcRecord *record, LcEventId id, const LcTerm *term, LcField field)
@@ -146,7 +146,8 @@ static void keep_term(Rows *rows, const LcTerm *term, const guint8 *verdicts)
         memset(rows->passes, 0, verdicts[rows->trace->processes[rows->process].name] ? 0 : rows->count);
     else if (verdicts != NULL)
         keep_by_verdict(rows, lc_fields[term->field].column, verdicts);
-    else if (lc_fields[term->field].type == LC_VALUE_TEXT || term->field == LC_FIELD_RECORDED_CLOCK)
+    else if (lc_fields[term->field].type == LC_VALUE_TEXT || term->field == LC_FIELD_RECORDED_CLOCK ||
+             term->field == LC_FIELD_COLLECTIVE || term->field == LC_FIELD_UNCERTAIN)
         keep_one_by_one(rows, term);
     else
         keep_numbers(rows, *term, lc_fields[term->field].needs);

@@ -35,3 +35,11 @@ void lc_init_locale(void)
     bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
     textdomain(GETTEXT_PACKAGE);
 }
+
+int lc_compare_uint32(gconstpointer a, gconstpointer b)
+{
+    guint32 left = *(const guint32 *)a;
+    guint32 right = *(const guint32 *)b;
+
+    return (left > right) - (left < right);
+}

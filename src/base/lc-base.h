@@ -37,5 +37,8 @@ gboolean lc_fail(GError **error, LcError code, const char *format, ...) G_GNUC_P
 
 #define LC_ROUND_UP(size, unit) (((size) + (unit)-1) / (unit) * (unit))
 
+/* Also orders structures by their first member. */
+int lc_compare_uint32(gconstpointer a, gconstpointer b);
+
 /* For main(): takes the user's locale, and finds the translations. */
 void lc_init_locale(void);

@@ -9,6 +9,7 @@ lightcone_SOURCES = \
 	src/cli/lc-command-export.c \
 	src/cli/lc-command-info.c \
 	src/cli/lc-command-order.c \
+	src/cli/lc-command-record.c \
 	src/cli/lc-command-view.c \
 	src/cli/lc-command.c \
 	src/cli/lc-command.h \

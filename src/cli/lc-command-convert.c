@@ -7,7 +7,7 @@ static char *output;
 static const LcFormat *format;
 
 static const GOptionEntry options[] = {
-    {"to", 0, 0, G_OPTION_ARG_FILENAME, &format_name, N_("The format to write: nope"), N_("FORMAT")},
+    {"to", 0, 0, G_OPTION_ARG_FILENAME, &format_name, N_("The format to write: nope or otf2"), N_("FORMAT")},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Where to write; nothing there is replaced"),
      N_("PATH")},
     {0},
@@ -23,14 +23,21 @@ static gboolean check(GError **error)
 
 static gboolean run(LcInvocation *invocation, GError **error)
 {
-    return format->write(invocation->trace, output, invocation->progress, error);
+    g_autofree char *note = NULL;
+
+    if (!lc_format_write(format, invocation->trace, output, invocation->progress, &note, error))
+        return FALSE;
+    if (note != NULL)
+        lc_print_problem(note);
+    return TRUE;
 }
 
 const LcCommand lc_command_convert = {
     .name = "convert",
     .usage = "TRACE --to FORMAT -o PATH",
     .summary = N_("Write a trace in another format"),
-    .examples = "convert traces/nope/ring --to nope -o copy.traces",
+    .examples = "convert traces/nope/ring --to nope -o copy.traces"
+                "convert traces/mpi/stencil --to otf2 -o stencil-otf2",
     .flags = LC_TAKES_TRACE | LC_TAKES_LOAD,
     .options = options,
     .check = check,

@@ -95,6 +95,7 @@ static gboolean parse_options(const LcCommand *command, char **arguments, Option
     g_auto(GStrv) copy = g_strdupv(arguments);
 
     g_set_prgname(program);
+    g_option_context_set_strict_posix(context, (command->flags & LC_RUNS_COMMAND) != 0);
     g_string_append_printf(examples, "\n%s", command->examples);
     g_string_replace(examples, "\n", "\n  lightcone ", 0);
     g_option_context_set_summary(context, _(command->summary));
@@ -203,7 +204,7 @@ static gboolean run(const LcCommand *command, const Options *options, LcInvocati
     return lc_sink_commit(invocation->out, error);
 }
 
-LcExitStatus lc_command_main(const LcCommand *command, char **arguments)
+int lc_command_main(const LcCommand *command, char **arguments)
 {
     g_auto(Options) options = {0};
     g_auto(LcInvocation) invocation = {0};
@@ -214,10 +215,10 @@ LcExitStatus lc_command_main(const LcCommand *command, char **arguments)
     stop_bar(&invocation);
     if (!is_done) {
         lc_print_problem(error->message);
-        return LC_EXIT_FAILED;
+        return command->flags & LC_RUNS_COMMAND ? LC_EXIT_NOT_RUN : LC_EXIT_FAILED;
     }
     if (invocation.trace == NULL)
-        return LC_EXIT_DONE;
+        return invocation.status;
     for (LcCause cause = 0; cause < LC_N_CAUSES; cause++) {
         if (invocation.trace->totals->warnings[cause].count > 0) {
             g_autofree char *text = lc_trace_describe_warning(invocation.trace, cause, TRUE);

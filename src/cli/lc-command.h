@@ -10,6 +10,8 @@ typedef enum {
     LC_EXIT_DONE = 0,
     LC_EXIT_FAILED = 2,
     LC_EXIT_DAMAGED = 3,
+    LC_EXIT_TIMED_OUT = 124,
+    LC_EXIT_NOT_RUN = 125, /* in place of 2, where the other statuses are a command's */
 } LcExitStatus;
 
 typedef enum {
@@ -18,6 +20,7 @@ typedef enum {
     LC_TAKES_FORM = 1 << 2,   /* --format */
     LC_TAKES_FILTER = 1 << 3, /* --processes, --lamport, --time */
     LC_TAKES_WHERE = 1 << 4,  /* --where */
+    LC_RUNS_COMMAND = 1 << 5, /* the operands, whose options are its own */
 } LcCommandFlags;
 
 typedef struct {
@@ -32,6 +35,7 @@ typedef struct {
     LcSink *out;
     LcProgressBar *bar;
     LcProgress *progress; /* NULL unless the bar shows */
+    int status;           /* of a command that was run */
 } LcInvocation;
 
 typedef struct {
@@ -47,10 +51,11 @@ typedef struct {
 } LcCommand;
 
 extern const LcCommand lc_command_cache, lc_command_clocks, lc_command_cone, lc_command_convert,
-    lc_command_events, lc_command_export, lc_command_info, lc_command_order, lc_command_view;
+    lc_command_events, lc_command_export, lc_command_info, lc_command_order, lc_command_record,
+    lc_command_view;
 
 /* `arguments` start with the command's name. */
-LcExitStatus lc_command_main(const LcCommand *command, char **arguments);
+int lc_command_main(const LcCommand *command, char **arguments);
 
 void lc_print_problem(const char *message);
 

@@ -3,8 +3,8 @@
 #include <signal.h>
 
 static const LcCommand *const commands[] = {
-    &lc_command_info,  &lc_command_view, &lc_command_export,  &lc_command_events, &lc_command_clocks,
-    &lc_command_order, &lc_command_cone, &lc_command_convert, &lc_command_cache,
+    &lc_command_record, &lc_command_info,  &lc_command_view, &lc_command_export,  &lc_command_events,
+    &lc_command_clocks, &lc_command_order, &lc_command_cone, &lc_command_convert, &lc_command_cache,
 };
 
 static void print_help(void (*print)(const char *, ...))
@@ -54,5 +54,5 @@ int main(int argc, char **argv)
     const LcCommand *command = find_command(argv[wants_help ? 2 : 1]);
     if (command == NULL)
         return LC_EXIT_FAILED;
-    return (int)lc_command_main(command, wants_help ? (char *[]){argv[2], "--help", NULL} : argv + 1);
+    return lc_command_main(command, wants_help ? (char *[]){argv[2], "--help", NULL} : argv + 1);
 }

@@ -217,7 +217,7 @@ static gboolean check_target(const LcTrace *trace, const char *path, GError **er
     if (!S_ISREG(target.st_mode))
         return lc_fail(error, LC_ERROR_OUTPUT,
                        _("%s is not a regular file; “-o -” writes to standard output"), path);
-    if (stat(trace->path, &source) != 0 || stat(folder, &place) != 0)
+    if (stat(trace->folder, &source) != 0 || stat(folder, &place) != 0)
         return TRUE;
 
     gboolean is_part = target.st_dev == source.st_dev && target.st_ino == source.st_ino;

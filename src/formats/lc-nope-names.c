@@ -4,7 +4,7 @@ const char *const lc_nope_setting_keys[6] = {"monitor_strategy", "programming_mo
                                              "error_mode",       "flush_mode",        "buffer_size"};
 const char *const lc_nope_list_keys[4] = {"array_size", "process_array_size", "distribution", "remainder"};
 
-#define FIRST_MPI_CALL 0xa0U
+#define FIRST_MPI_CALL ((guint)LC_NOPE_MPI_RECV)
 
 char *lc_nope_call_name(guint8 code)
 {

@@ -442,11 +442,7 @@ void lc_nope_read(const LcSource *source, LcBuilder *builder, LcProgress *progre
         reader.calls[code] = lc_builder_intern(builder, name);
     }
 
-    g_autofree char *failure = lc_source_read(source, read_rank, &reader, progress);
-    if (failure != NULL) {
-        LcWarning warning = lc_warning_at(LC_NO_PROCESS, LC_NO_EVENT, LC_NO_OFFSET, "%s", failure);
-        lc_builder_warn(builder, LC_CAUSE_BROKEN_ARCHIVE, &warning);
-    }
+    lc_source_read(source, read_rank, &reader, builder, progress);
     for (guint worker = 0; worker < LC_MAX_WORKERS; worker++)
         g_clear_pointer(&reader.writers[worker], lc_process_writer_free);
 }

@@ -29,6 +29,9 @@ typedef enum { LC_NOPE_SWITCH = 2, LC_NOPE_ARRAY = 6 } LcNopeSubtype;
 /* The status of a file that holds all that NOPE can. */
 #define LC_FULL_STATUS (LC_NOPE_LITTLE_ENDIAN | LC_NOPE_WHOLE_RUN | LC_NOPE_SOURCE | LC_NOPE_MAXIMUM)
 
+#define LC_NOPE_MPI_RECV 0xa0
+#define LC_NOPE_MPI_SEND 0xa2
+#define LC_NOPE_MPI_TEST 0xaa
 #define LC_NOPE_BCAST 0xc0
 #define LC_NOPE_SCATTER 0xc1
 #define LC_NOPE_SWITCH_CALL "monitor_switch"
@@ -58,7 +61,7 @@ char *lc_nope_call_name(guint8 code);
 
 gboolean lc_nope_detect(LcSource *source);
 void lc_nope_read(const LcSource *source, LcBuilder *builder, LcProgress *progress);
-gboolean lc_nope_write(const LcTrace *trace, const char *path, LcProgress *progress, GError **error);
+gboolean lc_nope_write(const LcTrace *trace, LcConversion *conversion, GError **error);
 
 /* The parts of the writer, for making a file record by record. `properties` and `arguments`
  * are pairs with the keys that the reader gives; missing ones count as 0. */

@@ -40,6 +40,9 @@ void lc_source_free(LcSource *source)
 {
     g_ptr_array_unref(source->names);
     g_free(source->chosen_file);
+    g_free(source->stem);
+    g_free(source->anchor_path);
+    g_free(source->ambiguity);
     g_free(source->path);
     g_free(source);
 }
@@ -49,6 +52,18 @@ static int compare_names(gconstpointer a, gconstpointer b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+void lc_source_select_more(LcSource *source, const char *folder, LcNameFilter filter)
+{
+    g_autofree char *path = g_build_filename(source->path, folder, NULL);
+    g_autoptr(GDir) entries = g_dir_open(path, 0, NULL);
+
+    for (const char *name; entries != NULL && (name = g_dir_read_name(entries)) != NULL;) {
+        if (filter(name))
+            g_ptr_array_add(source->names, g_build_filename(folder, name, NULL));
+    }
+    g_ptr_array_sort(source->names, compare_names);
+}
+
 gboolean lc_source_select(LcSource *source, LcNameFilter filter)
 {
     source->filter = filter;
@@ -56,15 +71,56 @@ gboolean lc_source_select(LcSource *source, LcNameFilter filter)
         return lc_archive_holds(source->path, filter);
     if (source->chosen_file != NULL && !filter(source->chosen_file))
         return FALSE;
-
-    g_autoptr(GDir) folder = g_dir_open(source->path, 0, NULL);
     g_ptr_array_set_size(source->names, 0);
-    for (const char *name; folder != NULL && (name = g_dir_read_name(folder)) != NULL;) {
-        if (filter(name))
-            g_ptr_array_add(source->names, g_strdup(name));
-    }
-    g_ptr_array_sort(source->names, compare_names);
+    lc_source_select_more(source, "", filter);
     return source->names->len > 0;
+}
+
+/* Of the anchors whose names, up to their last dot, begin `name`: the longest, or NULL. */
+static const char *find_owner(const GPtrArray *anchors, const char *name)
+{
+    const char *owner = NULL;
+
+    for (guint i = 0; i < anchors->len; i++) {
+        const char *anchor = anchors->pdata[i];
+
+        if (strncmp(anchor, name, (gsize)(strrchr(anchor, '.') + 1 - anchor)) == 0 &&
+            (owner == NULL || strlen(anchor) > strlen(owner)))
+            owner = anchor;
+    }
+    return owner;
+}
+
+gboolean lc_source_select_anchor(LcSource *source, LcNameFilter is_anchor, LcNameFilter is_part)
+{
+    g_autoptr(GPtrArray) anchors = g_ptr_array_new_with_free_func(g_free);
+
+    if (source->is_archive) {
+        source->filter = is_part;
+        return lc_archive_holds(source->path, is_anchor);
+    }
+    if (!lc_source_select(source, is_part))
+        return FALSE;
+    for (guint i = 0; i < source->names->len; i++) {
+        if (is_anchor(source->names->pdata[i]))
+            g_ptr_array_add(anchors, g_strdup(source->names->pdata[i]));
+    }
+
+    const char *anchor = source->chosen_file ? find_owner(anchors, source->chosen_file)
+                         : anchors->len == 1 ? anchors->pdata[0]
+                                             : NULL;
+    if (source->chosen_file == NULL && anchors->len > 1 && source->ambiguity == NULL)
+        source->ambiguity = g_strdup_printf(_("it holds several traces, such as %s and %s; name one"),
+                                            (char *)anchors->pdata[0], (char *)anchors->pdata[1]);
+    if (anchor == NULL)
+        return FALSE;
+    for (guint i = source->names->len; i-- > 0;) {
+        if (find_owner(anchors, source->names->pdata[i]) != anchor)
+            g_ptr_array_remove_index(source->names, i);
+    }
+    source->stem = g_strndup(anchor, (gsize)(strrchr(anchor, '.') - anchor));
+    source->anchor_path = anchors->len > 1 ? g_build_filename(source->path, anchor, NULL) : NULL;
+    return TRUE;
 }
 
 static LcFingerprint fingerprint_file(const char *path, const char *name)
@@ -171,14 +227,17 @@ static void read_member(gsize task, guint worker, gpointer data)
         close(fd);
 }
 
-char *lc_source_read(const LcSource *source, LcInputFunc func, gpointer data, LcProgress *progress)
+void lc_source_read(const LcSource *source, LcInputFunc func, gpointer data, LcBuilder *builder,
+                    LcProgress *progress)
 {
     FolderRead job = {.source = source, .func = func, .data = data, .progress = progress};
+    g_autofree char *failure = source->is_archive ? lc_archive_read(source, func, data, progress) : NULL;
 
-    if (source->is_archive)
-        return lc_archive_read(source, func, data, progress);
+    if (failure != NULL && builder != NULL) {
+        LcWarning warning = lc_warning_at(LC_NO_PROCESS, LC_NO_EVENT, LC_NO_OFFSET, "%s", failure);
+        lc_builder_warn(builder, LC_CAUSE_BROKEN_ARCHIVE, &warning);
+    }
     lc_parallel_for(source->names->len, read_member, &job);
     for (guint worker = 0; worker < LC_MAX_WORKERS; worker++)
         g_clear_pointer(&job.inputs[worker], lc_input_free);
-    return NULL;
 }

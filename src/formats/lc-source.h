@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/lc-input.h"
+#include "trace/lc-builder.h"
 
 /* Whether a file, by its name without folders, is part of a trace. */
 typedef gboolean (*LcNameFilter)(const char *name);
@@ -11,7 +12,10 @@ typedef struct {
     char *chosen_file; /* set if the user named one file of the folder */
     gboolean is_archive;
     LcNameFilter filter;
-    GPtrArray *names; /* a folder's selected files, sorted */
+    GPtrArray *names;  /* a folder's selected files, sorted */
+    char *stem;        /* of a folder's anchor file: its name without the ending */
+    char *anchor_path; /* set if the folder holds other traces too */
+    char *ambiguity;   /* why the folder is not one trace, though it holds some */
 } LcSource;
 
 LcSource *lc_source_open(const char *path, GError **error);
@@ -22,12 +26,26 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcSource, lc_source_free)
  * chosen file is not one of them. */
 gboolean lc_source_select(LcSource *source, LcNameFilter filter);
 
+/* For formats whose files are named after one of them. Selects the anchor and the parts whose
+ * names begin as its name does; in an archive, all parts. */
+gboolean lc_source_select_anchor(LcSource *source, LcNameFilter is_anchor, LcNameFilter is_part);
+
+/* Adds files of a folder within the source's folder. */
+void lc_source_select_more(LcSource *source, const char *folder, LcNameFilter filter);
+
+/* The path that stands for the selected files. */
+static inline const char *lc_source_identity(const LcSource *source)
+{
+    return source->anchor_path ? source->anchor_path : source->path;
+}
+
 /* Returns FALSE to stop. `worker` is as for lc_parallel_for(). */
 typedef gboolean (*LcInputFunc)(LcInput *input, guint worker, gpointer data);
 
-/* Reads the selected files in parallel, with one of them open per thread. Returns why an
- * archive broke off, or NULL. */
-char *lc_source_read(const LcSource *source, LcInputFunc func, gpointer data, LcProgress *progress);
+/* Reads the selected files in parallel, with one of them open per thread. If an archive breaks
+ * off, the builder is warned; it may be NULL. */
+void lc_source_read(const LcSource *source, LcInputFunc func, gpointer data, LcBuilder *builder,
+                    LcProgress *progress);
 
 typedef struct {
     guint64 hash[2];    /* changes whenever a selected file does */

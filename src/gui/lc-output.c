@@ -18,6 +18,7 @@ typedef struct {
     GdkClipboard *clipboard;
     LcWorkspace *workspace;
     const LcFormat *format;
+    char *note; /* what that format could not hold */
 } Output;
 
 static Output *output_new(LcSession *session, gboolean whole_trace, const char *path)
@@ -43,6 +44,7 @@ static void output_free(gpointer data)
     g_clear_pointer(&output->frame, lc_frame_free);
     g_clear_pointer(&output->workspace, lc_workspace_free);
     g_free(output->path);
+    g_free(output->note);
     g_free(output);
 }
 
@@ -53,7 +55,8 @@ static gboolean write_file(gpointer data, LcProgress *progress, GError **error)
     lc_progress_begin(progress, _("Writing"), 0);
     output->export.progress = progress;
     if (output->format != NULL)
-        return output->format->write(output->export.scene->trace, output->path, progress, error);
+        return lc_format_write(output->format, output->export.scene->trace, output->path, progress,
+                               &output->note, error);
     if (output->workspace != NULL)
         return lc_workspace_write(output->workspace, output->path, error);
     return lc_export_type_from_path(output->path, &output->export.type, error) &&
@@ -77,6 +80,8 @@ static void report(gpointer owner, gpointer data, const GError *error)
             gdk_clipboard_set_texture(output->clipboard, texture);
         }
         lc_session_set_hint(owner, hint);
+        if (output->note != NULL)
+            lc_session_report(owner, output->note);
     }
     lc_session_emit(owner, LC_CHANGED_ACTIVITY);
 }
@@ -162,19 +167,42 @@ void lc_output_save_workspace(GtkWindow *window, LcSession *session)
                         save_workspace_to, session);
 }
 
-static void convert_to(gpointer session, const char *path)
+static void convert_to(LcSession *session, const char *path, const char *format_name)
 {
-    Output *output = output_new(session, TRUE, path);
+    g_autoptr(GError) error = NULL;
+    const LcFormat *format = lc_format_find_writer(format_name, &error);
 
-    output->format = lc_format_find_writer("nope", NULL);
+    if (format == NULL) {
+        lc_session_report(session, error->message);
+        return;
+    }
+    Output *output = output_new(session, TRUE, path);
+    output->format = format;
     start(session, &write_type, output);
+}
+
+static void convert_to_nope(gpointer session, const char *path)
+{
+    convert_to(session, path, "nope");
+}
+
+static void convert_to_otf2(gpointer session, const char *path)
+{
+    convert_to(session, path, "otf2");
 }
 
 void lc_output_convert(GtkWindow *window, LcSession *session)
 {
     lc_file_chooser_run(saver_new(window, session, _("Save as a New NOPE Folder"), "-copy.traces",
                                   _("NOPE traces"), (const char *[]){"traces", NULL}),
-                        convert_to, session);
+                        convert_to_nope, session);
+}
+
+void lc_output_convert_to_otf2(GtkWindow *window, LcSession *session)
+{
+    lc_file_chooser_run(saver_new(window, session, _("Save as a New OTF2 Folder"), "-otf2",
+                                  _("OTF2 archives"), (const char *[]){"otf2", NULL}),
+                        convert_to_otf2, session);
 }
 
 static gboolean build_frame(gpointer data, LcProgress *progress, GError **error)

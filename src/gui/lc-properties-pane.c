@@ -234,6 +234,7 @@ static void show_event(LcPropertiesPane *pane, const LcSession *session, LcEvent
         add_vector(pane, session->trace, cone, FALSE);
     if (cone != NULL)
         add_cone_sizes(pane, session->trace, cone);
+    add_fields(pane, &record, LC_FIELD_STATE, LC_FIELD_UNCERTAIN);
     add_fields(pane, &record, LC_FIELD_PARTNER, LC_FIELD_MISMATCH);
     add_fields(pane, &record, LC_FIELD_START, LC_FIELD_DURATION);
     add_pairs(pane, lc_trace_event_arguments(session->trace, event), FALSE);

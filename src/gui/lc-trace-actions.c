@@ -158,6 +158,7 @@ static const struct {
     {"export-all", TRACE, NULL, export_all},
     {"save-workspace", TRACE, NULL, lc_output_save_workspace},
     {"convert", TRACE, NULL, lc_output_convert},
+    {"convert-to-otf2", TRACE, NULL, lc_output_convert_to_otf2},
     {"copy", TRACE, NULL, lc_output_copy},
     {"print", TRACE, NULL, lc_output_print},
 };

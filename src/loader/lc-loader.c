@@ -53,7 +53,7 @@ gboolean lc_load_finish(LcTrace *trace, LcProgress *progress, GError **error)
 
 static gboolean check_not_all_lost(const LcTrace *trace, GError **error)
 {
-    if (trace->totals->n_events > 0 || trace->totals->n_slices > 0)
+    if (trace->totals->n_events > 0 || trace->totals->n_marks > 0)
         return TRUE;
     for (LcCause cause = 0; cause < LC_N_CAUSES; cause++) {
         if (trace->totals->warnings[cause].count > 0 && lc_cause_is_damage(cause)) {
@@ -64,6 +64,12 @@ static gboolean check_not_all_lost(const LcTrace *trace, GError **error)
     return trace->totals->n_processes > 0 ||
            lc_fail(error, LC_ERROR_UNREADABLE, _("%s: none of the trace's files is a regular file"),
                    trace->path);
+}
+
+static void set_paths(LcTrace *trace, const LcSource *source)
+{
+    trace->path = g_strdup(lc_source_identity(source));
+    trace->folder = g_strdup(source->path);
 }
 
 static LcTrace *read_source(const LcSource *source, const LcFormat *format, const LcTrace *same_strings,
@@ -82,7 +88,7 @@ static LcTrace *read_source(const LcSource *source, const LcFormat *format, cons
         g_prefix_error(error, "%s: ", source->path);
         return NULL;
     }
-    trace->path = g_strdup(source->path);
+    set_paths(trace, source);
     return check_not_all_lost(trace, error) ? g_steal_pointer(&trace) : NULL;
 }
 
@@ -111,12 +117,12 @@ static void write_cache(LcTrace *trace, const LcSource *source, const char *file
                         LcProgress *progress)
 {
     /* A file that could not be read may be readable next time, without having changed. */
-    if (trace->totals->n_events < LC_CACHE_MIN_EVENTS ||
+    if (trace->totals->n_events + trace->totals->n_marks < LC_CACHE_MIN_EVENTS ||
         trace->totals->warnings[LC_CAUSE_UNREADABLE_FILE].count > 0)
         return;
 
     LcFingerprint after = lc_source_fingerprint(source);
-    g_autofree char *real_path = lc_cache_real_path(source->path);
+    g_autofree char *real_path = lc_cache_real_path(lc_source_identity(source));
     if (memcmp(before->hash, after.hash, sizeof after.hash) == 0 &&
         lc_cache_make_room(file, lc_cache_file_estimate(trace)))
         lc_cache_file_write(trace, file, real_path, before, progress, NULL);
@@ -125,7 +131,7 @@ static void write_cache(LcTrace *trace, const LcSource *source, const char *file
 static LcTrace *load_source(const LcSource *source, const LcFormat *format, const LcLoadOptions *options,
                             GError **error)
 {
-    g_autofree char *file = options->no_cache ? NULL : lc_cache_file_for(source->path);
+    g_autofree char *file = options->no_cache ? NULL : lc_cache_file_for(lc_source_identity(source));
     LcFingerprint fingerprint = {0};
     LcTrace *trace = NULL;
 
@@ -134,7 +140,7 @@ static LcTrace *load_source(const LcSource *source, const LcFormat *format, cons
     if (file != NULL) {
         trace = lc_cache_file_open(file, &fingerprint, reread);
         if (trace != NULL) {
-            trace->path = g_strdup(source->path);
+            set_paths(trace, source);
             lc_cache_mark_used(file);
             return trace;
         }
@@ -166,5 +172,5 @@ char *lc_load_identify(const char *path)
     gboolean is_part =
         source != NULL && source->chosen_file != NULL && lc_format_detect(source, NULL) != NULL;
 
-    return lc_cache_real_path(is_part ? source->path : path);
+    return lc_cache_real_path(is_part ? lc_source_identity(source) : path);
 }

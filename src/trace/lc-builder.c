@@ -1,7 +1,5 @@
 #include "trace/lc-builder.h"
 
-#include "trace/lc-edges.h"
-
 #include <pthread.h>
 
 typedef struct {
@@ -23,7 +21,19 @@ struct LcBuilder {
     GHashTable *string_ids;
     GArray *calls;
     GArray *edges;
+    LcLinkFunc link;
+    gpointer link_data;
+    GDestroyNotify free_link_data;
 };
+
+static void track_draft_free(gpointer data)
+{
+    LcTrackDraft *draft = data;
+
+    g_ptr_array_unref(draft->blocks);
+    g_free(draft->loose);
+    g_free(draft);
+}
 
 static void process_draft_free(gpointer data)
 {
@@ -33,6 +43,8 @@ static void process_draft_free(gpointer data)
         return;
     g_string_free(draft->properties, TRUE);
     g_ptr_array_unref(draft->blocks);
+    g_ptr_array_unref(draft->tracks);
+    g_array_unref(draft->causes);
     g_free(draft);
 }
 
@@ -58,6 +70,8 @@ void lc_builder_free(LcBuilder *builder)
 {
     g_clear_pointer(&builder->trace, lc_trace_unref);
     g_clear_error(&builder->error);
+    if (builder->link != NULL)
+        builder->free_link_data(builder->link_data);
     g_ptr_array_unref(builder->processes);
     g_hash_table_unref(builder->string_ids);
     g_ptr_array_unref(builder->strings);
@@ -88,6 +102,14 @@ LcStringId lc_builder_intern(LcBuilder *builder, const char *text)
     return GPOINTER_TO_UINT(id);
 }
 
+const char *lc_builder_string(LcBuilder *builder, LcStringId id)
+{
+    pthread_mutex_lock(&builder->lock);
+    const char *text = builder->strings->pdata[id];
+    pthread_mutex_unlock(&builder->lock);
+    return text;
+}
+
 void lc_builder_warn(LcBuilder *builder, LcCause cause, const LcWarning *warning)
 {
     pthread_mutex_lock(&builder->lock);
@@ -116,6 +138,43 @@ void lc_builder_count_events(LcBuilder *builder, guint count)
     if (atomic_fetch_add(&builder->n_events, count) + count > LC_MAX_NODES)
         lc_builder_abort(builder, g_error_new(LC_ERROR, LC_ERROR_LIMIT,
                                               _("the trace has more than %u events"), LC_MAX_NODES));
+}
+
+void lc_builder_count_marks(LcBuilder *builder, guint count, gboolean are_slices)
+{
+    pthread_mutex_lock(&builder->lock);
+    builder->totals.n_slices += are_slices ? count : 0;
+    guint64 n_marks = builder->totals.n_marks += count;
+    pthread_mutex_unlock(&builder->lock);
+    if (n_marks > LC_MAX_NODES)
+        lc_builder_abort(builder, g_error_new(LC_ERROR, LC_ERROR_LIMIT,
+                                              _("the trace has more than %u slices and counter values"),
+                                              LC_MAX_NODES));
+}
+
+void lc_builder_expect_processes(LcBuilder *builder, guint32 count)
+{
+    g_ptr_array_set_size(builder->processes, (int)count);
+}
+
+void lc_builder_use_nanoseconds(LcBuilder *builder)
+{
+    builder->totals.time_is_ns = TRUE;
+}
+
+void lc_builder_set_linker(LcBuilder *builder, LcLinkFunc link, gpointer data, GDestroyNotify free_data)
+{
+    builder->link = link;
+    builder->link_data = data;
+    builder->free_link_data = free_data;
+}
+
+void lc_linking_order(LcLinking *linking, LcEdge edge)
+{
+    guint32 junction = lc_linking_add_junction(linking);
+
+    lc_linking_add(linking, edge.from, junction);
+    lc_linking_add(linking, junction, edge.to);
 }
 
 void lc_builder_count_calls(LcBuilder *builder, const LcCallCount *counts)
@@ -180,9 +239,12 @@ LcProcessDraft *lc_builder_claim_process(LcBuilder *builder, guint64 number, con
                 is_first ? file : other, is_first ? other : file, (guint)number);
     } else {
         builder->processes->pdata[number] = draft = g_new0(LcProcessDraft, 1);
+        draft->number = draft->leader = (guint32)number;
         draft->file = file_id;
         draft->properties = g_string_new(NULL);
         draft->blocks = g_ptr_array_new();
+        draft->tracks = g_ptr_array_new_with_free_func(track_draft_free);
+        draft->causes = g_array_new(FALSE, FALSE, sizeof(LcStatedCause));
     }
     pthread_mutex_unlock(&builder->lock);
     return draft;
@@ -229,11 +291,23 @@ static gboolean store_strings(LcBuilder *builder, GError **error)
                         error);
 }
 
+static void list_tracks(const LcProcessDraft *draft, GArray *tracks, GPtrArray *blocks)
+{
+    for (guint i = 0; i < draft->tracks->len; i++) {
+        LcTrackDraft *track = draft->tracks->pdata[i];
+
+        track->track.first_block = blocks->len;
+        g_array_append_val(tracks, track->track);
+        g_ptr_array_extend(blocks, track->blocks, NULL, NULL);
+    }
+}
+
 static gboolean store_processes(LcBuilder *builder, GError **error)
 {
     guint32 count = builder->totals.n_processes = builder->processes->len;
     g_autofree LcProcess *processes = g_new0(LcProcess, count);
     g_autoptr(GString) properties = g_string_new(NULL);
+    g_autoptr(GArray) tracks = g_array_new(FALSE, FALSE, sizeof(LcTrack));
     GPtrArray *blocks = g_ptr_array_new();
     const GString *previous = NULL;
 
@@ -253,13 +327,18 @@ static gboolean store_processes(LcBuilder *builder, GError **error)
             .file = draft->file,
             .properties_offset = (guint32)(properties->len - previous->len - 1),
             .properties_size = (guint32)previous->len + 1,
+            .leader = draft->leader,
+            .first_track = tracks->len,
+            .n_tracks = draft->tracks->len,
         };
         builder->totals.n_events += draft->n_events;
         g_ptr_array_extend(blocks, draft->blocks, NULL, NULL);
+        list_tracks(draft, tracks, blocks);
     }
     builder->trace->n_blocks = blocks->len;
     builder->trace->blocks = (const LcBlock **)g_ptr_array_free(blocks, FALSE);
-    return copy_section(builder->trace, LC_SECTION_PROCESSES, processes, count * sizeof *processes, error) &&
+    return lc_trace_store_array(builder->trace, LC_SECTION_TRACKS, tracks, error) &&
+           copy_section(builder->trace, LC_SECTION_PROCESSES, processes, count * sizeof *processes, error) &&
            copy_section(builder->trace, LC_SECTION_PROPERTIES, properties->str, properties->len, error);
 }
 
@@ -295,15 +374,49 @@ static guint32 node_number(const LcTrace *trace, LcNodeRef node)
                                                        : trace->processes[node.process].first_event);
 }
 
+static void add_stated_causes(LcLinking *linking, const LcProcessDraft *draft, GArray *uncertain)
+{
+    LcTrace *trace = linking->trace;
+
+    for (guint i = 0; i < draft->causes->len; i++) {
+        const LcStatedCause *cause = &g_array_index(draft->causes, LcStatedCause, i);
+        LcNodeRef from = cause->from;
+        LcEventId to = trace->processes[draft->number].first_event + cause->index;
+
+        if (from.process >= trace->totals->n_processes ||
+            from.index >= trace->processes[from.process].n_events) {
+            LcWarning warning =
+                lc_warning_at(draft->number, cause->index, LC_NO_OFFSET, "%u:%u", from.process, from.index);
+            lc_warning_merge(&trace->totals->warnings[LC_CAUSE_MISSING_SEND], &warning);
+        } else if (cause->type == LC_EDGE_ORDER) {
+            lc_linking_order(linking, (LcEdge){node_number(trace, from), to});
+        } else {
+            lc_linking_add(linking, node_number(trace, from), to);
+            if (cause->type == LC_EDGE_UNCERTAIN_MESSAGE)
+                g_array_append_val(uncertain, to);
+        }
+    }
+}
+
 static gboolean store_edges(LcBuilder *builder, GError **error)
 {
-    g_autofree LcEdge *edges = g_new(LcEdge, builder->edges->len);
+    LcTrace *trace = builder->trace;
+    g_autoptr(GArray) edges = g_array_sized_new(FALSE, FALSE, sizeof(LcEdge), builder->edges->len);
+    g_autoptr(GArray) uncertain = g_array_new(FALSE, FALSE, sizeof(LcEventId));
+    LcLinking linking = {trace, edges};
 
     for (guint i = 0; i < builder->edges->len; i++) {
         const DraftEdge *edge = &g_array_index(builder->edges, DraftEdge, i);
-        edges[i] = (LcEdge){node_number(builder->trace, edge->from), node_number(builder->trace, edge->to)};
+        lc_linking_add(&linking, node_number(trace, edge->from), node_number(trace, edge->to));
     }
-    return lc_edges_set_causes(builder->trace, edges, builder->edges->len, error);
+    for (guint i = 0; i < builder->processes->len; i++)
+        add_stated_causes(&linking, builder->processes->pdata[i], uncertain);
+    if (!lc_trace_store_array(trace, LC_SECTION_UNCERTAIN, uncertain, error) ||
+        (builder->link != NULL && !builder->link(&linking, builder->link_data, error)))
+        return FALSE;
+    if ((guint64)trace->totals->n_events + trace->totals->n_junctions > LC_MAX_NODES)
+        return lc_fail(error, LC_ERROR_LIMIT, _("the trace has more than %u events"), LC_MAX_NODES);
+    return lc_edges_set_causes(trace, (const LcEdge *)edges->data, edges->len, error);
 }
 
 LcTrace *lc_builder_finish(LcBuilder *builder, GError **error)

@@ -3,15 +3,10 @@
 #pragma once
 
 #include "base/lc-progress.h"
-#include "trace/lc-trace.h"
+#include "trace/lc-edges.h"
+#include "trace/lc-track.h"
 
 typedef struct LcBuilder LcBuilder;
-
-/* An event before the trace is numbered, or a junction. */
-typedef struct {
-    guint32 process; /* LC_NO_PROCESS for a junction */
-    guint32 index;
-} LcNodeRef;
 
 /* With `same_strings`, text gets the numbers that it has in that trace. */
 LcBuilder *lc_builder_new(const char *format, const LcTrace *same_strings);
@@ -19,6 +14,7 @@ void lc_builder_free(LcBuilder *builder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcBuilder, lc_builder_free)
 
 LcStringId lc_builder_intern(LcBuilder *builder, const char *text);
+const char *lc_builder_string(LcBuilder *builder, LcStringId id);
 void lc_builder_warn(LcBuilder *builder, LcCause cause, const LcWarning *warning);
 
 /* Ends the build: lc_builder_finish() will return the first such error. Takes `error`. */
@@ -28,24 +24,77 @@ gboolean lc_builder_is_aborted(LcBuilder *builder);
 LcNodeRef lc_builder_add_junction(LcBuilder *builder);
 void lc_builder_add_edge(LcBuilder *builder, LcNodeRef from, LcNodeRef to);
 
+/* Before any is written: the run had at least this many processes. */
+void lc_builder_expect_processes(LcBuilder *builder, guint32 count);
+
+/* Says that times are nanoseconds. */
+void lc_builder_use_nanoseconds(LcBuilder *builder);
+
+/* The edges that are found once all events are numbered. */
+typedef struct {
+    LcTrace *trace;
+    GArray *edges; /* of LcEdge */
+} LcLinking;
+
+typedef gboolean (*LcLinkFunc)(LcLinking *linking, gpointer data, GError **error);
+
+/* lc_builder_finish() will call `link`. */
+void lc_builder_set_linker(LcBuilder *builder, LcLinkFunc link, gpointer data, GDestroyNotify free_data);
+
+static inline guint32 lc_linking_add_junction(LcLinking *linking)
+{
+    return linking->trace->totals->n_events + linking->trace->totals->n_junctions++;
+}
+
+static inline void lc_linking_add(LcLinking *linking, guint32 from, guint32 to)
+{
+    g_array_append_vals(linking->edges, &(LcEdge){from, to}, 1);
+}
+
+/* Adds an edge that is no message. */
+void lc_linking_order(LcLinking *linking, LcEdge edge);
+
 /* The trace has its events and incoming edges; lc_load_finish() does the rest. A process
  * that nobody wrote, below one that was written, is reported as a missing rank. */
 LcTrace *lc_builder_finish(LcBuilder *builder, GError **error);
 
+typedef struct {
+    LcTrack track;
+    GPtrArray *blocks;
+    LcMark *loose; /* not yet in a block */
+    guint n_loose;
+    guint capacity;
+    gint64 last_start;
+} LcTrackDraft;
+
+typedef enum { LC_EDGE_MESSAGE, LC_EDGE_UNCERTAIN_MESSAGE, LC_EDGE_ORDER } LcEdgeType;
+
+/* An edge that the trace states outright. */
+typedef struct {
+    LcNodeRef from; /* an event, which need not exist */
+    guint32 index;
+    LcEdgeType type;
+} LcStatedCause;
+
 /* What a writer has gathered of one process. */
 typedef struct {
+    guint32 number;
+    guint32 leader;
     LcStringId name;
     LcStringId group;
     LcStringId file;
     guint32 n_events;
     GString *properties; /* pairs */
     GPtrArray *blocks;
+    GPtrArray *tracks; /* of LcTrackDraft */
+    GArray *causes;    /* of LcStatedCause, by index */
 } LcProcessDraft;
 
-/* For lc-process-writer.c. Claiming fails if the number is taken or past the limit. */
+/* For the writers. Claiming fails if the number is taken or past the limit. */
 LcProcessDraft *lc_builder_claim_process(LcBuilder *builder, guint64 number, const char *file,
                                          GError **error);
 LcArena *lc_builder_arena(LcBuilder *builder);
 void lc_builder_count_events(LcBuilder *builder, guint count);
+void lc_builder_count_marks(LcBuilder *builder, guint count, gboolean are_slices);
 void lc_builder_count_calls(LcBuilder *builder, const LcCallCount *counts);
 void lc_builder_cover_time(LcBuilder *builder, gint64 first, gint64 last, gboolean all_timed);

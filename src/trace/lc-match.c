@@ -104,9 +104,21 @@ typedef struct {
     _Atomic guint64 receives;
 } Unmatched;
 
+static gboolean has_message(const LcTrace *trace, guint32 word, LcDirection direction)
+{
+    LcLinks links = lc_trace_decode_links(trace, word, direction);
+
+    for (guint32 i = 0; i < links.count; i++) {
+        if (lc_trace_is_event(trace, lc_links_at(&links, i)))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 LC_SIMD static void count_unmatched(guint32 process, guint32 first_index, guint worker G_GNUC_UNUSED,
                                     gpointer data)
 {
+    const gint64 cancelled_send = LC_IS_CANCELLED | LC_ENDS_SEND;
     Unmatched *unmatched = data;
     const LcTrace *trace = unmatched->trace;
     const LcBlock *block = lc_trace_block(trace, process, first_index);
@@ -115,19 +127,32 @@ LC_SIMD static void count_unmatched(guint32 process, guint32 first_index, guint 
     const guint32 *effects = lc_trace_words(trace, LC_SECTION_EFFECTS, first, block->n_rows);
     gint64 kinds[LC_BLOCK_ROWS];
     gint64 partners[LC_BLOCK_ROWS];
-    guint sends = 0;
-    guint receives = 0;
+    gint64 flags[LC_BLOCK_ROWS];
+    int sends = 0;
+    int receives = 0;
 
     lc_block_unpack(block, LC_COLUMN_KIND, 0, block->n_rows, kinds);
     lc_block_unpack(block, LC_COLUMN_PARTNER, 0, block->n_rows, partners);
+    lc_block_unpack(block, LC_COLUMN_FLAGS, 0, block->n_rows, flags);
     for (guint row = 0; row < block->n_rows; row++) {
-        guint has_partner = partners[row] >= 0;
+        int has_partner = partners[row] >= 0;
+        int is_blocked = (flags[row] & LC_IS_UNFINISHED) != 0;
 
-        sends += has_partner & (guint)(kinds[row] == LC_KIND_SEND) & (guint)(effects[row] == 0);
-        receives += has_partner & (guint)(kinds[row] == LC_KIND_RECV) & (guint)(causes[row] == 0);
+        sends += has_partner & (kinds[row] == LC_KIND_SEND) & (effects[row] == 0);
+        sends -= has_partner & ((flags[row] & cancelled_send) == cancelled_send);
+        receives += (has_partner | is_blocked) & (kinds[row] == LC_KIND_RECV) & (causes[row] == 0);
     }
-    unmatched->sends += sends;
-    unmatched->receives += receives;
+    /* Ordering edges alone do not match an event. */
+    for (guint row = 0; trace->totals->n_junctions > 0 && row < block->n_rows; row++) {
+        LcDirection direction = kinds[row] == LC_KIND_SEND ? LC_FUTURE : LC_PAST;
+        guint32 word = direction == LC_FUTURE ? effects[row] : causes[row];
+
+        if (word > trace->totals->n_events && kinds[row] <= LC_KIND_RECV && partners[row] >= 0 &&
+            !has_message(trace, word, direction))
+            ++*(direction == LC_FUTURE ? &sends : &receives);
+    }
+    unmatched->sends += (guint64)(gint64)sends;
+    unmatched->receives += (guint64)receives;
 }
 
 void lc_match_count_unmatched(LcTrace *trace)
@@ -135,6 +160,42 @@ void lc_match_count_unmatched(LcTrace *trace)
     Unmatched unmatched = {.trace = trace};
 
     lc_trace_for_each_block(trace, count_unmatched, &unmatched);
-    trace->totals->n_unmatched_sends = unmatched.sends;
+    trace->totals->n_unmatched_sends = (guint64)MAX((gint64)unmatched.sends, 0);
     trace->totals->n_unmatched_receives = unmatched.receives;
+}
+
+typedef struct {
+    const LcTrace *trace;
+    LcWarning found[LC_MAX_WORKERS];
+} EarlyReceives;
+
+static void find_early(guint32 process, guint32 first_index, guint worker, gpointer data)
+{
+    EarlyReceives *early = data;
+    const LcTrace *trace = early->trace;
+    const LcBlock *block = lc_trace_block(trace, process, first_index);
+    LcEventId first = trace->processes[process].first_event + first_index;
+    const guint32 *causes = lc_trace_words(trace, LC_SECTION_CAUSES, first, block->n_rows);
+    LcWarning *warning = &early->found[worker];
+
+    for (guint row = 0; row < block->n_rows; row++) {
+        LcEventId send = causes[row] - 1;
+
+        if (!lc_trace_is_event(trace, send) ||
+            lc_trace_cell(trace, lc_trace_process_of(trace, send), send, LC_COLUMN_START) <=
+                lc_block_get(block, LC_COLUMN_START, row) + lc_block_get(block, LC_COLUMN_DURATION, row))
+            continue;
+        if (warning->count++ == 0)
+            *warning = lc_warning_at(process, first_index + row, LC_NO_OFFSET, "%s",
+                                     lc_trace_event_name(trace, first + row).text);
+    }
+}
+
+void lc_match_check_times(LcTrace *trace)
+{
+    EarlyReceives early = {.trace = trace};
+
+    lc_trace_for_each_block(trace, find_early, &early);
+    for (guint worker = 0; worker < LC_MAX_WORKERS; worker++)
+        lc_warning_merge(&trace->totals->warnings[LC_CAUSE_EARLY_RECEIVE], &early.found[worker]);
 }

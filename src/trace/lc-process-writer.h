@@ -5,6 +5,7 @@
 
 typedef struct {
     LcLooseColumn columns[LC_N_COLUMNS];
+    LcLooseColumn scratch[LC_N_MARK_COLUMNS]; /* to lend to a track writer */
     guint n_rows;
     GString *text; /* the rows' arguments */
     LcProcessDraft *process;
@@ -35,6 +36,18 @@ void lc_process_writer_flush(LcProcessWriter *writer);
 static inline guint32 lc_process_writer_next_index(const LcProcessWriter *writer)
 {
     return writer->process->n_events + writer->n_rows;
+}
+
+static inline LcNodeRef lc_process_writer_next(const LcProcessWriter *writer)
+{
+    return (LcNodeRef){writer->process->number, lc_process_writer_next_index(writer)};
+}
+
+/* States an edge to the process's event of that index. */
+static inline void lc_process_writer_add_cause(LcProcessWriter *writer, guint32 index, LcNodeRef from,
+                                               LcEdgeType type)
+{
+    g_array_append_vals(writer->process->causes, &(LcStatedCause){from, index, type}, 1);
 }
 
 LC_ALWAYS_INLINE void lc_process_writer_add(LcProcessWriter *writer, const LcEvent *event)

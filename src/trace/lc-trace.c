@@ -28,6 +28,7 @@ static void trace_clear(gpointer data)
     g_free(trace->process_hints);
     g_free(trace->blocks);
     g_free(trace->path);
+    g_free(trace->folder);
 }
 
 void lc_trace_unref(LcTrace *trace)
@@ -39,6 +40,16 @@ gpointer lc_trace_add_section(LcTrace *trace, LcSectionId id, gsize size, GError
 {
     trace->sections[id] = (LcSection){.data = lc_arena_alloc(trace->arena, size, error), .size = size};
     return trace->sections[id].data;
+}
+
+gboolean lc_trace_store_array(LcTrace *trace, LcSectionId id, GArray *items, GError **error)
+{
+    gsize size = (gsize)items->len * g_array_get_element_size(items);
+    gpointer copy = lc_trace_add_section(trace, id, size, error);
+
+    if (copy != NULL && size > 0)
+        memcpy(copy, items->data, size);
+    return copy != NULL;
 }
 
 void lc_trace_index_processes(LcTrace *trace)
@@ -120,6 +131,35 @@ LcEventId lc_trace_seek_lamport(const LcTrace *trace, guint32 process, guint64 l
     return low;
 }
 
+gconstpointer lc_trace_find(const LcTrace *trace, LcSectionId id, gsize item_size, LcEventId event)
+{
+    gsize low = 0;
+    gsize high = trace->sections[id].size / item_size;
+
+    while (low < high) {
+        gsize middle = low + (high - low) / 2;
+        const LcEventId *item = lc_trace_items(trace, id, item_size, middle, 1);
+
+        if (*item == event)
+            return item;
+        if (*item < event)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+LcEventId lc_trace_first_unfinished(const LcTrace *trace, guint32 process)
+{
+    LcEventId event = lc_process_end(&trace->processes[process]);
+
+    while (event > trace->processes[process].first_event &&
+           (lc_trace_cell(trace, process, event - 1, LC_COLUMN_FLAGS) & LC_IS_UNFINISHED))
+        event--;
+    return event;
+}
+
 gboolean lc_trace_check(const LcTrace *trace, GError **error)
 {
     return !trace->lost ||
@@ -140,12 +180,14 @@ char *lc_trace_describe_warning(const LcTrace *trace, LcCause cause, gboolean wi
     const LcWarning *warning = &trace->totals->warnings[cause];
     g_autofree char *explanation = lc_warning_explain(cause, warning, TRUE);
     GString *text = g_string_new(NULL);
+    LcStringId file =
+        warning->process < trace->totals->n_processes ? trace->processes[warning->process].file : 0;
 
-    lc_text_append_visible(text, with_path ? trace->path : "");
-    if (warning->process < trace->totals->n_processes && trace->processes[warning->process].file != 0) {
-        g_string_append(text, with_path ? G_DIR_SEPARATOR_S : "");
-        lc_text_append_visible(text, lc_trace_string(trace, trace->processes[warning->process].file));
+    if (with_path) {
+        lc_text_append_visible(text, file != 0 ? trace->folder : trace->path);
+        g_string_append(text, file != 0 ? G_DIR_SEPARATOR_S : "");
     }
+    lc_text_append_visible(text, lc_trace_string(trace, file));
     g_string_append(text, text->len > 0 ? ": " : "");
     if (warning->offset != LC_NO_OFFSET)
         g_string_append_printf(text, _("offset %lld: "), (long long)warning->offset);

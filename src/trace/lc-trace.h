@@ -25,6 +25,7 @@ typedef enum {
     LC_SECTION_STRINGS, /* where each string starts in the text */
     LC_SECTION_PROCESSES,
     LC_SECTION_CALLS,
+    LC_SECTION_TRACKS,
     LC_N_EAGER_SECTIONS,
 
     LC_SECTION_PROPERTIES = LC_N_EAGER_SECTIONS,
@@ -33,6 +34,12 @@ typedef enum {
     LC_SECTION_CAUSE_LISTS,
     LC_SECTION_EFFECTS,
     LC_SECTION_EFFECT_LISTS,
+    LC_SECTION_UNCERTAIN,   /* the receives whose message is, in order */
+    LC_SECTION_COLLECTIVES, /* this and the next four: see lc-collective.h */
+    LC_SECTION_MEMBERS,
+    LC_SECTION_MEMBERSHIPS,
+    LC_SECTION_COMMUNICATORS,
+    LC_SECTION_RANKS,
     LC_SECTION_SUMMARIES, /* one per axis; empty unless cached */
     LC_N_SECTIONS = LC_SECTION_SUMMARIES + LC_N_AXES
 } LcSectionId;
@@ -54,6 +61,7 @@ typedef struct {
     guint64 n_messages;
     guint64 n_collectives;
     guint64 n_slices;
+    guint64 n_marks; /* slices and counter values */
     guint64 n_unmatched_sends;
     guint64 n_unmatched_receives;
     guint64 n_of_kind[LC_N_KINDS];
@@ -75,6 +83,9 @@ typedef struct {
     LcStringId file; /* that it was read from */
     guint32 properties_offset;
     guint32 properties_size;
+    guint32 leader; /* the first thread of its rank; mostly itself */
+    guint32 first_track;
+    guint32 n_tracks;
 } LcProcess;
 
 /* The calls in use, sorted by kind and name. */
@@ -91,7 +102,8 @@ typedef struct {
     const LcBlock **blocks;
     guint32 n_blocks;
 
-    char *path;
+    char *path;     /* that opens it again */
+    char *folder;   /* or archive, in which the processes' files lie */
     double tick_ns; /* the length of a tick; 0 when unknown */
 
     /* The process of every 2^shift-th event, to find an event's process without a search. */
@@ -111,8 +123,9 @@ LcTrace *lc_trace_ref(LcTrace *trace);
 void lc_trace_unref(LcTrace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcTrace, lc_trace_unref)
 
-/* For those who make traces: a zeroed section, and the step after the eager ones are filled. */
+/* For those who make traces: a zeroed section, a copied one, and the step after the eager ones are filled. */
 gpointer lc_trace_add_section(LcTrace *trace, LcSectionId id, gsize size, GError **error);
+gboolean lc_trace_store_array(LcTrace *trace, LcSectionId id, GArray *items, GError **error);
 void lc_trace_index_processes(LcTrace *trace);
 
 /* Makes `count` (at least one) items of a section from `first` on readable, and returns them. */
@@ -138,14 +151,17 @@ LC_ALWAYS_INLINE const guint32 *lc_trace_words(const LcTrace *trace, LcSectionId
     return lc_trace_items(trace, id, sizeof(guint32), first, count);
 }
 
+LC_ALWAYS_INLINE const LcBlock *lc_trace_block_at(const LcTrace *trace, guint32 number)
+{
+    if (trace->unchecked != NULL && G_UNLIKELY(trace->unchecked[number]))
+        trace->check_piece(trace->backing, number);
+    return trace->blocks[number];
+}
+
 /* The block with event `index` of a process; its row there is lc_block_row(index). */
 LC_ALWAYS_INLINE const LcBlock *lc_trace_block(const LcTrace *trace, guint32 process, guint32 index)
 {
-    guint32 block = trace->processes[process].first_block + (index >> LC_BLOCK_SHIFT);
-
-    if (trace->unchecked != NULL && G_UNLIKELY(trace->unchecked[block]))
-        trace->check_piece(trace->backing, block);
-    return trace->blocks[block];
+    return lc_trace_block_at(trace, trace->processes[process].first_block + (index >> LC_BLOCK_SHIFT));
 }
 
 LC_ALWAYS_INLINE guint lc_block_row(guint32 index)
@@ -189,6 +205,35 @@ LC_ALWAYS_INLINE guint32 lc_trace_lamport(const LcTrace *trace, guint32 node)
 LC_ALWAYS_INLINE gboolean lc_trace_is_event(const LcTrace *trace, guint32 node)
 {
     return node < trace->totals->n_events;
+}
+
+LC_ALWAYS_INLINE LcEventId lc_trace_decode_posting(const LcTrace *trace, LcEventId event, gint64 posted)
+{
+    if (G_LIKELY(posted >= 0))
+        return posted == 0 ? LC_NO_EVENT : event - (guint32)posted;
+
+    /* No reader can know whether another process has that event. */
+    LcNodeRef posting = lc_posting_elsewhere(posted);
+    return posting.process < trace->totals->n_processes &&
+                   posting.index < trace->processes[posting.process].n_events
+               ? trace->processes[posting.process].first_event + posting.index
+               : LC_NO_EVENT;
+}
+
+/* Where the request or collective that `event` ends was begun, or LC_NO_EVENT. */
+static inline LcEventId lc_trace_posting(const LcTrace *trace, LcEventId event)
+{
+    return lc_trace_decode_posting(
+        trace, event, lc_trace_cell(trace, lc_trace_process_of(trace, event), event, LC_COLUMN_POSTED));
+}
+
+/* In a section whose items begin with an event and are sorted by it; NULL if there is none. */
+gconstpointer lc_trace_find(const LcTrace *trace, LcSectionId id, gsize item_size, LcEventId event);
+
+/* Whether the message to this event might really have been another. */
+static inline gboolean lc_trace_is_uncertain(const LcTrace *trace, LcEventId receive)
+{
+    return lc_trace_find(trace, LC_SECTION_UNCERTAIN, sizeof receive, receive) != NULL;
 }
 
 /* A link word is 0 for no edge, a node + 1 for one edge, or LC_LINK_LIST with the position of
@@ -252,6 +297,9 @@ const char *lc_trace_process_properties(const LcTrace *trace, guint32 process);
 
 /* The first event of a process whose Lamport clock is at least `lamport`, or the process's end. */
 LcEventId lc_trace_seek_lamport(const LcTrace *trace, guint32 process, guint64 lamport);
+
+/* The first of the events for the call that a process was in at the end, or the process's end. */
+LcEventId lc_trace_first_unfinished(const LcTrace *trace, guint32 process);
 
 /* Fails if the trace is `lost`. What was computed from it must then be thrown away. */
 gboolean lc_trace_check(const LcTrace *trace, GError **error);

@@ -25,6 +25,36 @@ static const struct {
     [LC_CAUSE_PARTIAL_RUN] = {"partial-run", FALSE, N_("only a part of the run was traced")},
     [LC_CAUSE_TIME_BACKWARDS] = {"time-backwards", FALSE,
                                  N_("the event ends before it starts, and is given no duration")},
+    [LC_CAUSE_BAD_RECORD] = {"bad-record", TRUE, N_("the rest of the file cannot be read: %s")},
+    [LC_CAUSE_BAD_LINE] = {"bad-line", TRUE, N_("a line is not understood: %s")},
+    [LC_CAUSE_BAD_REFERENCE] = {"bad-reference", TRUE, N_("a record refers to something undefined: %s")},
+    [LC_CAUSE_OUT_OF_SPACE] = {"out-of-space", TRUE,
+                               N_("the recording stops here, because the disk was full")},
+    [LC_CAUSE_UNFINISHED_RUN] = {"unfinished-run", FALSE, N_("the rank did not finish; its last call is %s")},
+    [LC_CAUSE_UNMODELLED_CALL] = {"unmodelled-call", FALSE,
+                                  N_("%s is only counted, so the ordering that it causes is missing")},
+    [LC_CAUSE_FAILED_CALL] = {"failed-call", FALSE, N_("%s returned an error")},
+    [LC_CAUSE_OPEN_RECEIVE] = {"open-receive", FALSE, N_("the receive posted at %s is never completed")},
+    [LC_CAUSE_SILENT_CALL] = {"silent-call", FALSE, N_("%s has no records of its messages")},
+    [LC_CAUSE_MEASUREMENT_OFF] = {"measurement-off", FALSE, N_("measurement was switched off for a while")},
+    [LC_CAUSE_UNKNOWN_PAIRING] =
+        {"unknown-pairing", FALSE,
+         N_("missing records make it uncertain which send %s took, so it is left unmatched")},
+    [LC_CAUSE_UNCERTAIN_PAIRING] =
+        {"uncertain-pairing", FALSE,
+         N_("the message to %s is uncertain: threads share its channel, or records are missing")},
+    [LC_CAUSE_MISMATCHED_COLLECTIVE] =
+        {"mismatched-collective", FALSE,
+         N_("the collective at %s differs between its members, so it orders nothing")},
+    [LC_CAUSE_UNKNOWN_NEIGHBORS] =
+        {"unknown-neighbors", FALSE,
+         N_("the neighbours of the collective at %s are not recorded, so its ordering is missing")},
+    [LC_CAUSE_UNBALANCED_SLICE] = {"unbalanced-slice", FALSE,
+                                   N_("%s is entered without being left, or the reverse")},
+    [LC_CAUSE_REPEATED_DEFINITION] = {"repeated-definition", FALSE, N_("%s is defined twice")},
+    [LC_CAUSE_WRONG_COUNT] = {"wrong-count", FALSE, N_("the definitions give a wrong number of events (%s)")},
+    [LC_CAUSE_EARLY_RECEIVE] = {"early-receive", FALSE,
+                                N_("%s ends before its message was sent: the processes' clocks differ")},
 };
 
 const char *lc_cause_name(LcCause cause)
@@ -64,7 +94,8 @@ void lc_warning_merge(LcWarning *total, const LcWarning *more)
     if (more->count == 0)
         return;
     if (total->count == 0 || more->process < total->process ||
-        (more->process == total->process && more->offset < total->offset))
+        (more->process == total->process &&
+         (more->offset != total->offset ? more->offset < total->offset : more->index < total->index)))
         *total = *more;
     total->count = count;
 }

@@ -48,6 +48,7 @@ static LcTrace *build(GRand *random, gboolean with_cycles, GArray *edges)
     LcTrace *trace = lc_builder_finish(builder, NULL);
     g_assert_true(lc_load_finish(trace, NULL, NULL));
     trace->path = g_strdup("random");
+    trace->folder = g_strdup("random");
     return trace;
 }
 
