@@ -1,10 +1,14 @@
 check_PROGRAMS += bench/generate bench/commands bench/frames
 bench_generate_LDADD = $(support_ldadd)
 
+if HAVE_OTF2
+check_PROGRAMS += bench/generate-otf2
+endif
+
 if ENABLE_GUI
 check_PROGRAMS += bench/window
 bench_window_CPPFLAGS = $(gui_cppflags)
 bench_window_LDADD = $(driver_ldadd)
 endif
 
-EXTRA_DIST += bench/run
+EXTRA_DIST += bench/run bench/ping-pong.c

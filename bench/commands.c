@@ -4,7 +4,8 @@
  *
  * The two take turns, so that both see the same machine; figures are medians, and "best"
  * compares the fastest run of each. With "cold",
- * the trace's cache is removed before every run. A MAX-RATIO of "-" means no target. */
+ * the trace's cache is removed before every run. A MAX-RATIO of "-" means no target.
+ * PEER in the environment is a shell command to take the place of md5sum; its $0 is the trace. */
 #include "loader/lc-cache.h"
 #include "loader/lc-loader.h"
 
@@ -53,7 +54,9 @@ int main(int argc, char **argv)
     if (argc < 6)
         g_error("usage: commands LABEL MAX-RATIO cold|warm TRACE COMMAND...");
 
-    char *yardstick[] = {"find", argv[4], "-name", "trace.*", "-exec", "md5sum", "{}", "+", NULL};
+    char *checksum[] = {"find", argv[4], "-type", "f", "-exec", "md5sum", "{}", "+", NULL};
+    char *peer[] = {"sh", "-c", (char *)g_getenv("PEER"), argv[4], NULL};
+    char **yardstick = peer[2] != NULL ? peer : checksum;
     Cost ours[MAX_RUNS];
     Cost theirs[MAX_RUNS];
     double first = run(yardstick).seconds + run(argv + 5).seconds;
@@ -75,6 +78,7 @@ int main(int argc, char **argv)
 
     g_print("| %-24s | %-30s | %8.1f ms | %6.2f× | %5.2f× | %4s | %6.0f MB | %7.1f B |%s\n", argv[1], name,
             cost.seconds * 1000, ratio, ours[0].seconds / theirs[0].seconds, argv[2], cost.peak_bytes / 1e6,
-            cost.peak_bytes / trace->totals->n_events, limit > 0 && ratio > limit ? " MISSED" : "");
+            cost.peak_bytes / (double)(trace->totals->n_events + trace->totals->n_marks),
+            limit > 0 && ratio > limit ? " MISSED" : "");
     return 0;
 }

@@ -4,6 +4,7 @@
  *
  * The trace comes from its cache, so the times include checking each piece on first use. With
  * FOLDER, some of the frames are saved there as PNG. */
+#include "diagram/lc-lanes.h"
 #include "diagram/lc-paint.h"
 #include "loader/lc-loader.h"
 
@@ -71,7 +72,9 @@ static void zoom_and_pan(Tour *tour, double factor, double x)
 static void take_tour(Tour *tour)
 {
     const LcTotals *totals = tour->scene->trace->totals;
-    int n_zooms = (int)(log(totals->max_lamport / 20.0 + 1) / log(ZOOM_STEP));
+    int n_zooms =
+        (int)(log((totals->max_lamport + (double)totals->n_marks / totals->n_processes) / 20.0 + 1) /
+              log(ZOOM_STEP));
 
     lc_viewport_resize(&tour->viewport, tour->scene, WIDTH, HEIGHT);
     lc_viewport_fit(&tour->viewport, tour->scene);
@@ -97,9 +100,12 @@ static double percentile(GArray *times, guint percent)
     return g_array_index(times, double, (times->len - 1) * percent / 100);
 }
 
-static void measure(LcTrace *trace, LcAxis axis, const char *folder)
+static void measure(LcTrace *trace, LcAxis axis, gboolean expands, const char *folder)
 {
-    g_autoptr(LcScene) scene = lc_scene_new(trace, axis, NULL, &(LcStyle){0}, LC_NO_EVENT, NULL);
+    g_autofree guint8 *flags =
+        memset(g_malloc(trace->totals->n_processes), expands, trace->totals->n_processes);
+    g_auto(LcStyle) style = {.expanded = lc_lanes_list(flags, trace->totals->n_processes)};
+    g_autoptr(LcScene) scene = lc_scene_new(trace, axis, NULL, &style, LC_NO_EVENT, NULL);
     g_autoptr(LcFrame) frame = lc_frame_new();
     g_autoptr(LcPixelPainter) painter = lc_pixel_painter_new();
     g_autofree guint32 *pixels = g_new(guint32, (gsize)WIDTH * HEIGHT);
@@ -121,8 +127,9 @@ static void measure(LcTrace *trace, LcAxis axis, const char *folder)
         return;
     take_tour(&tour);
     g_print("| %-30s | %-8s | %4u | %4.1f ms | %4.1f ms | %5.1f ms | %4.1f ms |%s\n", name,
-            lc_axis_names[axis], builds->len, percentile(builds, 50), percentile(builds, 95),
-            percentile(builds, 100), percentile(totals, 95), percentile(builds, 95) > 8 ? " MISSED" : "");
+            expands ? "expanded" : lc_axis_names[axis], builds->len, percentile(builds, 50),
+            percentile(builds, 95), percentile(builds, 100), percentile(totals, 95),
+            percentile(builds, 95) > 8 ? " MISSED" : "");
 }
 
 int main(int argc, char **argv)
@@ -134,13 +141,13 @@ int main(int argc, char **argv)
         g_error("usage: frames TRACE [FOLDER]");
 
     /* The first load only writes the cache. */
-    for (int round = -1; round < LC_N_AXES; round++) {
+    for (int round = -1; round <= LC_N_AXES; round++) {
         g_autoptr(LcTrace) trace = lc_load(argv[1], &(LcLoadOptions){0}, &error);
 
         if (trace == NULL)
             g_error("%s", error->message);
-        if (round >= 0)
-            measure(trace, (LcAxis)round, argv[2]);
+        if (round >= 0 && (round < LC_N_AXES || trace->totals->n_marks > 0))
+            measure(trace, round == 0 ? LC_AXIS_LOGICAL : LC_AXIS_PHYSICAL, round == LC_N_AXES, argv[2]);
     }
     return 0;
 }

@@ -111,6 +111,8 @@ derived_sources = \
 	src/analysis/lc-fields.h \
 	src/analysis/lc-filter.c \
 	src/analysis/lc-filter.h \
+	src/analysis/lc-marks.c \
+	src/analysis/lc-marks.h \
 	src/analysis/lc-overview.c \
 	src/analysis/lc-overview.h \
 	src/analysis/lc-query-parse.c \
@@ -124,6 +126,8 @@ derived_sources = \
 	src/diagram/lc-frame.h \
 	src/diagram/lc-graph.c \
 	src/diagram/lc-graph.h \
+	src/diagram/lc-lanes.c \
+	src/diagram/lc-lanes.h \
 	src/diagram/lc-layout-density.c \
 	src/diagram/lc-layout-events.c \
 	src/diagram/lc-layout-labels.c \
@@ -132,6 +136,8 @@ derived_sources = \
 	src/diagram/lc-layout-messages.c \
 	src/diagram/lc-layout-overlay.c \
 	src/diagram/lc-layout-survey.c \
+	src/diagram/lc-layout-ties.c \
+	src/diagram/lc-layout-tracks.c \
 	src/diagram/lc-layout.h \
 	src/diagram/lc-overlay.c \
 	src/diagram/lc-overlay.h \

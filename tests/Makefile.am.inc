@@ -4,6 +4,8 @@ test_cppflags = $(AM_CPPFLAGS) -DSOURCE_FOLDER='"$(abs_top_srcdir)"' -DBUILD_FOL
 check_LIBRARIES += tests/libsupport.a
 tests_libsupport_a_CPPFLAGS = $(test_cppflags)
 tests_libsupport_a_SOURCES = \
+	tests/support/lc-mpi-testing.c \
+	tests/support/lc-mpi-testing.h \
 	tests/support/lc-patterns.c \
 	tests/support/lc-random-run.c \
 	tests/support/lc-simulator.c \
@@ -17,8 +19,13 @@ test_programs = \
 	tests/test-clocks \
 	tests/test-damage \
 	tests/test-diagram \
+	tests/test-matcher \
 	tests/test-nope \
+	tests/test-otf \
 	tests/test-query \
+	tests/test-record \
+	tests/test-recording \
+	tests/test-tracks \
 	tests/test-workspace
 
 TESTS = $(test_programs)
@@ -35,8 +42,20 @@ tests_test_diagram_LDADD = $(support_ldadd)
 tests_test_nope_CPPFLAGS = $(test_cppflags)
 tests_test_nope_LDADD = $(support_ldadd)
 tests_test_query_LDADD = $(support_ldadd)
+tests_test_matcher_LDADD = $(support_ldadd)
+tests_test_otf_LDADD = $(support_ldadd)
+tests_test_record_CPPFLAGS = $(test_cppflags)
+tests_test_record_LDADD = $(support_ldadd)
+tests_test_recording_CPPFLAGS = $(test_cppflags)
+tests_test_recording_LDADD = $(support_ldadd)
+tests_test_tracks_LDADD = $(support_ldadd)
 tests_test_workspace_CPPFLAGS = $(test_cppflags)
 tests_test_workspace_LDADD = $(support_ldadd)
+
+if HAVE_OTF2
+test_programs += tests/test-otf2
+tests_test_otf2_LDADD = $(support_ldadd)
+endif
 
 if ENABLE_GUI
 check_LIBRARIES += tests/libdriver.a
@@ -56,4 +75,4 @@ AM_TESTS_ENVIRONMENT = export G_SLICE=always-malloc \
 	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 \
 	TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1;
 
-EXTRA_DIST += tests/leaks.supp tests/data
+EXTRA_DIST += tests/leaks.supp tests/data tests/mpi

@@ -110,17 +110,18 @@ static void test_help_examples(void)
     for (GStrv name = names; *name != NULL; name++)
         lc_test_expect(0, NULL,
                        "lightcone %s --help | sed '1,/^Examples/d' >examples && grep -q 'lightcone %s' "
-                       "examples && grep -v 'lightcone view' examples | sh -e",
+                       "examples && grep -v 'lightcone \\(view\\|record\\)' examples | sh -e",
                        *name, *name);
 }
 
 /* So does each command in the manual that reads a sample. */
 static void test_manual_examples(void)
 {
-    lc_test_expect(0, NULL,
-                   "cat '" SOURCE_FOLDER "/README.md' '" SOURCE_FOLDER
-                   "'/doc/*.md | sed -n 's/^\\(\\$ \\)\\{0,1\\}\\(lightcone .*traces\\/nope.*\\)/\\2/p' | "
-                   "grep -v 'lightcone view' >examples && sh -e examples");
+    lc_test_expect(
+        0, NULL,
+        "cat '" SOURCE_FOLDER "/README.md' '" SOURCE_FOLDER
+        "'/doc/*.md | sed -n 's/^\\(\\$ \\)\\{0,1\\}\\(lightcone .*traces\\/\\(nope\\|mpi\\).*\\)/\\2/p' | "
+        "grep -v 'lightcone view' >examples && sh -e examples");
 }
 
 static void test_text_stays_text(void)

@@ -55,6 +55,8 @@ GArray *lc_overview_new(const LcTrace *trace)
     add(facts, "unmatched_sends", _("Unmatched sends"), LC_NUMBER(totals->n_unmatched_sends));
     add(facts, "unmatched_receives", _("Unmatched receives"), LC_NUMBER(totals->n_unmatched_receives));
     add_unless_zero(facts, "slices", _("Slices"), totals->n_slices);
+    add_unless_zero(facts, "counter_values", _("Counter values"), totals->n_marks - totals->n_slices);
+    add_unless_zero(facts, "blocked", _("Blocked at the end"), totals->n_blocked);
     add(facts, "max_lamport", _("Largest Lamport clock"), LC_NUMBER(totals->max_lamport));
     add_as(facts, "time_unit", _("Time unit"),
            totals->has_time ? LC_WORD(trace->tick_ns > 0 ? "ns" : "ticks") : LC_NO_VALUE, NULL);

@@ -2,6 +2,8 @@
  * the recorder can use it, and has no call in its lookups. A zeroed one is empty. */
 #pragma once
 
+#include "config.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>

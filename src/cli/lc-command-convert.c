@@ -36,7 +36,7 @@ const LcCommand lc_command_convert = {
     .name = "convert",
     .usage = "TRACE --to FORMAT -o PATH",
     .summary = N_("Write a trace in another format"),
-    .examples = "convert traces/nope/ring --to nope -o copy.traces"
+    .examples = "convert traces/nope/ring --to nope -o copy.traces\n"
                 "convert traces/mpi/stencil --to otf2 -o stencil-otf2",
     .flags = LC_TAKES_TRACE | LC_TAKES_LOAD,
     .options = options,

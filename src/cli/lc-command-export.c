@@ -2,6 +2,7 @@
 
 #include "base/lc-text.h"
 #include "diagram/lc-export.h"
+#include "diagram/lc-lanes.h"
 
 static char *output;
 static char *type_name;
@@ -11,6 +12,7 @@ static char *marker_names;
 static char *hidden_names;
 static char *cone_event;
 static char *chain_events;
+static char *expanded_names;
 static char *scale_text;
 static LcExport export;
 static LcStyle style;
@@ -22,7 +24,7 @@ static const GOptionEntry options[] = {
     {"to", 0, 0, G_OPTION_ARG_FILENAME, &type_name, N_("One of those types, whatever the file's name"),
      N_("TYPE")},
     {"axis", 0, 0, G_OPTION_ARG_FILENAME, &axis_name,
-     N_("logical or physical (default: physical with --time, else logical)"), N_("AXIS")},
+     N_("logical or physical (default: physical with --time or --expand, else logical)"), N_("AXIS")},
     {"labels", 0, 0, G_OPTION_ARG_FILENAME, &labels_name, N_("Write lamport or vector clocks at the events"),
      N_("CLOCK")},
     {"cone", 0, 0, G_OPTION_ARG_FILENAME, &cone_event, N_("Colour this event's past and future"),
@@ -33,6 +35,8 @@ static const GOptionEntry options[] = {
      N_("LIST")},
     {"mark", 0, 0, G_OPTION_ARG_FILENAME, &marker_names,
      N_("Markers: call, wildcard, mismatch; with --cone also partner, line"), N_("LIST")},
+    {"expand", 0, 0, G_OPTION_ARG_FILENAME, &expanded_names,
+     N_("Show the nested slices and counters of these processes, or all, or none"), N_("LIST")},
     {"width", 0, 0, G_OPTION_ARG_INT, &export.width, N_("The picture's width (default: to fit)"),
      N_("PIXELS")},
     {"height", 0, 0, G_OPTION_ARG_INT, &export.height, N_("The picture's height (default: to fit)"),
@@ -105,13 +109,30 @@ static void apply_options(LcWorkspace *workspace, const LcFilter *filter, const 
     workspace->style.labels = labels_name ? style.labels : workspace->style.labels;
     workspace->shows_cone |= cone_event != NULL;
 
-    LcAxis chosen = axis >= 0 ? (LcAxis)axis : filter->time.is_set ? LC_AXIS_PHYSICAL : workspace->axis;
+    LcAxis chosen = axis >= 0                               ? (LcAxis)axis
+                    : filter->time.is_set || expanded_names ? LC_AXIS_PHYSICAL
+                                                            : workspace->axis;
     workspace->has_range &= chosen == workspace->axis && !filter->lamport.is_set && !filter->time.is_set;
     workspace->axis = chosen;
     if (filter->places != NULL) {
         g_clear_pointer(&workspace->rows, lc_rows_unref);
         workspace->rows = lc_rows_new(trace->totals->n_processes, filter->places);
     }
+}
+
+static gboolean expand(LcStyle *target, const LcTrace *trace, GError **error)
+{
+    guint32 n_processes = trace->totals->n_processes;
+    int word = lc_text_choose(expanded_names, (const char *[]){"none", "all", NULL}, "", NULL);
+    g_auto(LcFilter) filter = {0};
+
+    if (word >= 0)
+        filter.is_wanted = memset(g_malloc(n_processes), word, n_processes);
+    else if (!lc_filter_parse(&filter, trace, expanded_names, NULL, NULL, error))
+        return FALSE;
+    g_clear_pointer(&target->expanded, g_array_unref);
+    target->expanded = lc_lanes_list(filter.is_wanted, n_processes);
+    return TRUE;
 }
 
 static gboolean hide(LcStyle *target, const LcTrace *trace, const char *name, GError **error)
@@ -176,7 +197,8 @@ static gboolean run(LcInvocation *invocation, GError **error)
         if (!hide(&workspace->style, trace, g_strstrip(*name), error))
             return FALSE;
     }
-    if (!select_events(&overlay, workspace, trace, error))
+    if ((expanded_names != NULL && !expand(&workspace->style, trace, error)) ||
+        !select_events(&overlay, workspace, trace, error))
         return FALSE;
 
     g_autoptr(LcRows) rows = lc_workspace_get_rows(workspace, trace);

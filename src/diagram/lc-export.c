@@ -60,11 +60,16 @@ static gboolean narrow_to_filter(const LcExport *export, double *first, double *
 static int choose_width(const LcScene *scene, double span)
 {
     double per_tick = POINTS_PER_TICK;
+    LcViewport names = {0};
 
+    lc_viewport_resize(&names, scene, USUAL_WIDTH, USUAL_HEIGHT);
+
+    double margins = MAX(80, names.left + 20);
+    double least = MAX(420, names.left * 3);
     if (scene->axis == LC_AXIS_PHYSICAL)
         return scene->trace->totals->n_events < 200 ? 1200 : USUAL_WIDTH;
     if (scene->style.labels == LC_LABELS_NONE)
-        return (int)CLAMP(80 + (span + 1.4) * per_tick, 420, USUAL_WIDTH);
+        return (int)CLAMP(margins + (span + 1.4) * per_tick, least, USUAL_WIDTH);
 
     /* No entry of a vector is above its event count, nor any clock above the largest. */
     double ems = 0;
@@ -75,8 +80,8 @@ static int choose_width(const LcScene *scene, double span)
     ems = fmax(ems, 0.635 * floor(log10(scene->last) + 1));
     per_tick = fmax(per_tick, ems * LC_SMALL_FONT_SIZE + 8);
 
-    double width = 80 + (span + 1.4) * per_tick;
-    return width > LC_EXPORT_MAX_SIDE / 2.0 ? USUAL_WIDTH : (int)fmax(width, 420);
+    double width = margins + (span + 1.4) * per_tick;
+    return width > LC_EXPORT_MAX_SIDE / 2.0 ? USUAL_WIDTH : (int)fmax(width, least);
 }
 
 static gboolean choose_viewport(const LcExport *export, LcViewport *viewport, GError **error)
@@ -100,7 +105,10 @@ static gboolean choose_viewport(const LcExport *export, LcViewport *viewport, GE
     int width = export->width > 0 ? export->width : choose_width(scene, last - first);
     int legend = lc_frame_legend_height(scene, export->overlay, width);
     double rows_height = fmin(MAX(scene->rows->n_rows, 1) * ROW_HEIGHT,
-                              scene->style.labels == LC_LABELS_NONE ? USUAL_HEIGHT : 2 * USUAL_HEIGHT);
+                              scene->style.labels == LC_LABELS_NONE &&
+                                      scene->rows->n_rows <= scene->rows->row_starts[scene->rows->n_rows]
+                                  ? USUAL_HEIGHT
+                                  : 2 * USUAL_HEIGHT);
 
     *viewport = (LcViewport){.scale = export->scale,
                              .bottom = export->height > 0 && legend > export->height / 3 ? 0 : legend};

@@ -25,6 +25,7 @@ LcFrame *lc_frame_new(void)
     LcFrame *frame = g_new0(LcFrame, 1);
 
     frame->shapes = g_array_new(FALSE, FALSE, sizeof(LcShape));
+    frame->boxes = g_array_new(FALSE, FALSE, sizeof(LcBox));
     frame->texts = g_string_chunk_new(4096);
     frame->raster = lc_raster_new();
     return frame;
@@ -33,6 +34,7 @@ LcFrame *lc_frame_new(void)
 void lc_frame_free(LcFrame *frame)
 {
     g_array_unref(frame->shapes);
+    g_array_unref(frame->boxes);
     g_string_chunk_free(frame->texts);
     lc_raster_free(frame->raster);
     g_free(frame);
@@ -70,6 +72,33 @@ LcShape *lc_shapes_add_glyph(GArray *shapes, const char *role, LcColor color, Lc
 
     shape->glyph = (guint8)glyph;
     shape->size = (float)radius;
+    return shape;
+}
+
+void lc_boxes_add(GArray *boxes, LcBox box)
+{
+    LcBox *last = boxes->len > 0 ? &g_array_index(boxes, LcBox, boxes->len - 1) : NULL;
+
+    if (last != NULL && last->y0 == box.y0 && last->y1 == box.y1 && last->x1 >= box.x0 && last->x0 <= box.x0)
+        last->x1 = MAX(last->x1, box.x1);
+    else
+        g_array_append_val(boxes, box);
+}
+
+LcShape *lc_layout_add_boxes(const LcLayout *layout, GArray *shapes, const char *role, LcColor color,
+                             const GArray *boxes)
+{
+    if (boxes->len == 0)
+        return NULL;
+
+    LcShape *shape = lc_shapes_add_box(shapes, LC_SHAPE_BOXES, role, color, 0, G_MAXFLOAT, 0, -G_MAXFLOAT);
+    for (guint i = 0; i < boxes->len; i++) {
+        shape->y0 = MIN(shape->y0, g_array_index(boxes, LcBox, i).y0);
+        shape->y1 = MAX(shape->y1, g_array_index(boxes, LcBox, i).y1);
+    }
+    shape->first_box = layout->frame->boxes->len;
+    shape->n_boxes = boxes->len;
+    g_array_append_vals(layout->frame->boxes, boxes->data, boxes->len);
     return shape;
 }
 
@@ -113,6 +142,7 @@ void lc_frame_build(LcFrame *frame, const LcScene *scene, const LcViewport *view
 {
     g_autofree LcLine *lines = g_new0(LcLine, scene->rows->n_processes);
     g_autoptr(GArray) crowded = g_array_new(FALSE, FALSE, sizeof(LcCrowded));
+    g_autoptr(GArray) tied = g_array_new(FALSE, FALSE, sizeof(LcEventId));
     LcLayout layout = {.frame = frame,
                        .scene = scene,
                        .trace = scene->trace,
@@ -120,7 +150,8 @@ void lc_frame_build(LcFrame *frame, const LcScene *scene, const LcViewport *view
                        .overlay = overlay,
                        .detail = detail,
                        .lines = lines,
-                       .crowded = crowded};
+                       .crowded = crowded,
+                       .tied = tied};
 
     frame->width = viewport->width;
     frame->height = viewport->height;
@@ -128,11 +159,16 @@ void lc_frame_build(LcFrame *frame, const LcScene *scene, const LcViewport *view
     frame->is_coarse = frame->lacks_labels = FALSE;
     frame->pixels = NULL;
     g_array_set_size(frame->shapes, 0);
+    g_array_set_size(frame->boxes, 0);
     g_string_chunk_clear(frame->texts);
 
     measure(&layout);
     lc_layout_survey(&layout);
     lc_layout_add_backdrop(&layout);
+    lc_layout_add_tracks(&layout);
+    lc_layout_add_blocked(&layout);
+
+    guint first_message = frame->shapes->len;
     lc_layout_add_messages(&layout);
 
     /* The image lies under the events' shapes, but they decide what is left for it. */
@@ -148,6 +184,8 @@ void lc_frame_build(LcFrame *frame, const LcScene *scene, const LcViewport *view
         g_array_set_size(frame->shapes, frame->shapes->len - 1);
         g_array_insert_val(frame->shapes, first_event_shape, image);
     }
+    if (tied->len > 0)
+        lc_layout_add_ties(&layout, first_message);
     lc_layout_add_overlay(&layout);
     lc_layout_add_margins(&layout);
     lc_layout_add_legend(&layout);

@@ -25,6 +25,7 @@ typedef struct {
     int height;
     double scale;
     GArray *shapes; /* of LcShape, back to front */
+    GArray *boxes;  /* of LcBox */
     GStringChunk *texts;
 
     guint32 *pixels; /* premultiplied ARGB, for an LC_SHAPE_IMAGE */

@@ -1,8 +1,6 @@
 /* The events of detailed rows: a glyph or a bar each, unless neighbours crowd it. */
 #include "diagram/lc-layout.h"
 
-#include "base/lc-text.h"
-
 #define NARROWEST_BAR 3.0
 #define NARROWEST_NAMED_BAR 34.0
 
@@ -13,6 +11,7 @@ typedef struct {
     gint64 end;
     double left;
     double right;
+    gboolean is_covered; /* by the next, which is of the same call */
 } Spot;
 
 typedef struct {
@@ -42,32 +41,29 @@ static void gather_run(const LcSummaryNode *leaf G_GNUC_UNUSED, guint32 number, 
                          run.starts[i],
                          run.ends[i],
                          lc_layout_x(layout, run.starts[i]),
-                         lc_layout_x(layout, run.ends[i])};
+                         lc_layout_x(layout, run.ends[i]),
+                         FALSE};
             g_array_append_val(row->spots, spot);
         }
     }
 }
 
-static void add_name(const LcLayout *layout, const LcShape *bar, const char *call)
+void lc_layout_add_name(const LcLayout *layout, const LcShape *bar, const char *role, const char *call)
 {
     double left = fmax(bar->x0, layout->viewport->left);
     double right = fmin(bar->x1, layout->viewport->width);
     double y = (bar->y0 + bar->y1) / 2;
     LcColor color = lc_color_for_text_on(bar->color);
 
-    if (right - left < NARROWEST_NAMED_BAR || layout->bar_height < LC_SMALL_FONT_SIZE + 1)
+    if (right - left < NARROWEST_NAMED_BAR || bar->y1 - bar->y0 < LC_SMALL_FONT_SIZE + 1)
         return;
 
-    g_autofree char *name = lc_text_shorten(call, 100);
-    const char *fitting = name;
-    if (lc_text_width(name, LC_SMALL_FONT_SIZE) > right - left - 6 && g_str_has_prefix(name, "MPI_"))
-        fitting += strlen("MPI_");
-
-    double share = (right - left - 6) / lc_text_width(fitting, LC_SMALL_FONT_SIZE);
-    g_autofree char *text =
-        lc_text_shorten(fitting, share >= 1 ? 100 : (guint)(share * (double)g_utf8_strlen(fitting, -1)));
-    lc_layout_add_text(layout, "call", color, text, (left + right) / 2, y, LC_SMALL_FONT_SIZE,
-                       LC_ALIGN_MIDDLE);
+    g_autofree char *whole = lc_text_fit(call, LC_SMALL_FONT_SIZE, right - left - 6);
+    gboolean drops_prefix = strcmp(whole, call) != 0 && g_str_has_prefix(call, "MPI_");
+    g_autofree char *text = drops_prefix
+                                ? lc_text_fit(call + strlen("MPI_"), LC_SMALL_FONT_SIZE, right - left - 6)
+                                : g_steal_pointer(&whole);
+    lc_layout_add_text(layout, role, color, text, (left + right) / 2, y, LC_SMALL_FONT_SIZE, LC_ALIGN_MIDDLE);
 }
 
 static void add_marks(const LcLayout *layout, guint marks, LcShape event)
@@ -126,8 +122,8 @@ static void add_event(const Row *row, const Spot *spot)
     shape->event = spot->id;
 
     LcShape event = *shape;
-    if (event.type == LC_SHAPE_RECT)
-        add_name(layout, &event, lc_trace_string(layout->trace, call));
+    if (event.type == LC_SHAPE_RECT && !spot->is_covered)
+        lc_layout_add_name(layout, &event, "call", lc_trace_string(layout->trace, call));
     add_marks(layout, spot->traits & layout->scene->shown_traits & ~(guint)LC_TRAIT_COLORS, event);
 }
 
@@ -135,6 +131,32 @@ static gboolean are_close(const LcLayout *layout, const Spot *before, const Spot
 {
     return after->left - before->right < layout->radius * 1.4 &&
            after->left >= before->left - layout->radius * 1.4;
+}
+
+static gboolean is_tied(const LcTrace *trace, guint32 process, LcEventId event)
+{
+    gint64 kind = lc_trace_cell(trace, process, event, LC_COLUMN_KIND);
+
+    return kind == LC_KIND_ENTER || kind == LC_KIND_LEAVE ||
+           *lc_trace_words(trace, LC_SECTION_CAUSES, event, 1) > trace->totals->n_events ||
+           *lc_trace_words(trace, LC_SECTION_EFFECTS, event, 1) > trace->totals->n_events;
+}
+
+/* The events of one MPI_Waitall share a bar, on which a receive says more than the end of a send. */
+static void stack_twins(const Row *row)
+{
+    for (guint i = 1; i < row->spots->len; i++) {
+        Spot *upper = &g_array_index(row->spots, Spot, i);
+        Spot lower = upper[-1];
+
+        if (lower.start != upper->start || lower.end != upper->end)
+            continue;
+        if (lc_trace_cell(row->layout->trace, row->process, upper->id, LC_COLUMN_KIND) == LC_KIND_OTHER) {
+            upper[-1] = *upper;
+            *upper = lower;
+        }
+        upper[-1].is_covered = TRUE;
+    }
 }
 
 static void add_row(Row *row)
@@ -145,6 +167,7 @@ static void add_row(Row *row)
     g_array_set_size(row->spots, 0);
     lc_summary_get_tree(layout->scene->summary, row->process, &tree);
     lc_summary_walk(&tree, open_node, gather_run, row);
+    stack_twins(row);
 
     const Spot *spots = (const Spot *)row->spots->data;
     for (guint i = 0; i < row->spots->len; i++) {
@@ -152,6 +175,9 @@ static void add_row(Row *row)
         gboolean has_neighbor = (i > 0 && are_close(layout, spot - 1, spot)) ||
                                 (i + 1 < row->spots->len && are_close(layout, spot, spot + 1));
 
+        if (layout->trace->totals->n_junctions + layout->trace->totals->n_collectives > 0 &&
+            is_tied(layout->trace, row->process, spot->id))
+            g_array_append_val(layout->tied, spot->id);
         if (has_neighbor && spot->right - spot->left < NARROWEST_BAR) {
             LcCrowded crowded = {row->process, spot->traits, spot->start, spot->end};
 

@@ -21,8 +21,8 @@ static void entry_clear(gpointer data)
     g_free(((Entry *)data)->text);
 }
 
-static void add(GArray *entries, LcShapeType type, LcColor color, LcGlyph glyph, gboolean is_hollow,
-                const char *text)
+static LcShape *add(GArray *entries, LcShapeType type, LcColor color, LcGlyph glyph, gboolean is_hollow,
+                    const char *text)
 {
     Entry entry = {.symbol = {.type = (guint8)type,
                               .color = color,
@@ -31,6 +31,7 @@ static void add(GArray *entries, LcShapeType type, LcColor color, LcGlyph glyph,
                    .text = lc_text_shorten(text, 32)};
 
     g_array_append_val(entries, entry);
+    return &g_array_index(entries, Entry, entries->len - 1).symbol;
 }
 
 static void add_looks(GArray *entries, const LcScene *scene, gboolean has_cone)
@@ -69,6 +70,15 @@ static GArray *list_entries(const LcScene *scene, const LcOverlay *overlay, int 
         add(entries, LC_SHAPE_RECT, theme->mixed, 0, FALSE, _("several kinds"));
     if (scene->trace->totals->n_messages > 0 && !scene->style.hides_messages)
         add(entries, LC_SHAPE_ARROW, theme->message, 0, FALSE, _("message"));
+    if (scene->trace->sections[LC_SECTION_UNCERTAIN].size > 0 && !scene->style.hides_messages)
+        add(entries, LC_SHAPE_ARROW, theme->message, 0, FALSE, _("uncertain message"))->dash =
+            LC_UNCERTAIN_DASH;
+    if (scene->trace->totals->n_orders > 0 && !scene->style.hides_messages)
+        add(entries, LC_SHAPE_ARROW, theme->faint_text, 0, FALSE, _("other ordering"))->dash = LC_ORDER_DASH;
+    if (scene->trace->totals->n_collectives > 0)
+        add(entries, LC_SHAPE_RECT, theme->collective, 0, FALSE, _("collective"));
+    if (scene->trace->totals->n_blocked > 0)
+        add(entries, LC_SHAPE_RECT, theme->blocked, 0, FALSE, _("blocked at the end"));
     if (overlay->cone != NULL) {
         g_autofree char *past = g_strdup_printf(
             _("past of %s"), lc_trace_event_name(scene->trace, overlay->cone->cone->apex).text);
@@ -135,6 +145,7 @@ void lc_layout_add_legend(const LcLayout *layout)
         else
             lc_shapes_add_box(shapes, LC_SHAPE_RECT, "legend", symbol->color, entry->x + 2, y - 4.5,
                               entry->x + 16, y + 4.5);
+        g_array_index(shapes, LcShape, shapes->len - 1).dash = symbol->dash * 0.75F;
         lc_layout_add_text(layout, "legend", theme->text, entry->text, entry->x + SYMBOL_WIDTH, y,
                            LC_FONT_SIZE, LC_ALIGN_START);
     }

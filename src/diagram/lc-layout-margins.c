@@ -3,6 +3,7 @@
 #include "diagram/lc-layout.h"
 
 #include "analysis/lc-time.h"
+#include "diagram/lc-lanes.h"
 
 #define SMALLEST_LINED_ROW 4
 #define NAME_SPACING 14.0
@@ -65,14 +66,14 @@ static void add_cone(const LcLayout *layout, const LcPlacedCone *cone)
     double painted = -G_MAXDOUBLE;
 
     for (guint32 row = layout->first_row; row < layout->end_row; row++) {
-        guint32 process = scene->rows->processes[scene->rows->row_starts[row]];
+        guint32 process = lc_rows_process_at(scene->rows, row);
         double top = fmax(round(lc_viewport_y(viewport, row - 0.5)), painted);
         double bottom = round(lc_viewport_y(viewport, row + 0.5));
         gint64 past = cone->past_ends[scene->axis][process];
         gint64 future = cone->future_starts[scene->axis][process];
 
         /* The processes of a shared row have no common edge. */
-        if (bottom <= top || scene->rows->row_starts[row + 1] - scene->rows->row_starts[row] > 1)
+        if (bottom <= top || lc_rows_count_at(scene->rows, row) > 1)
             continue;
         painted = bottom;
         if (past != G_MININT64 && lc_layout_x(layout, past) + room > viewport->left)
@@ -103,9 +104,37 @@ void lc_layout_add_backdrop(const LcLayout *layout)
     if (layout->overlay->cone != NULL)
         add_cone(layout, layout->overlay->cone);
     for (guint32 row = layout->first_row; viewport->row_height >= SMALLEST_LINED_ROW && row < layout->end_row;
-         row++)
-        lc_shapes_add_box(shapes, LC_SHAPE_LINE, "process", theme->process_line, viewport->left,
-                          lc_layout_y(layout, row), viewport->width, lc_layout_y(layout, row));
+         row++) {
+        if (lc_rows_count_at(layout->scene->rows, row) > 0)
+            lc_shapes_add_box(shapes, LC_SHAPE_LINE, "process", theme->process_line, viewport->left,
+                              lc_layout_y(layout, row), viewport->width, lc_layout_y(layout, row));
+    }
+}
+
+/* The triangle that expands a process, or the name of a counter's row. */
+static void add_lane_heading(const LcLayout *layout, guint32 row)
+{
+    const LcRows *rows = layout->scene->rows;
+    const LcTheme *theme = layout->scene->theme;
+    guint32 process = lc_rows_process_at(rows, row);
+    double y = lc_layout_y(layout, row);
+    guint32 n_tracks;
+    const LcTrack *tracks = lc_trace_tracks(layout->trace, process, &n_tracks);
+
+    if (lc_rows_count_at(rows, row) == 1 && n_tracks > 0)
+        lc_shapes_add_glyph(layout->frame->shapes, "expander", theme->faint_text,
+                            lc_rows_has_lanes(rows, row) ? LC_GLYPH_DOWN : LC_GLYPH_RIGHT,
+                            LC_EXPANDER_WIDTH / 2.0 + 1.5, y, 3.5);
+    if (lc_rows_count_at(rows, row) > 0)
+        return;
+
+    guint32 track = lc_lane_at(layout->trace, process, row - lc_rows_owner(rows, row) - 1);
+    if (track < n_tracks && lc_track_is_counter(&tracks[track])) {
+        g_autofree char *name = lc_text_fit(lc_trace_string(layout->trace, tracks[track].name),
+                                            LC_SMALL_FONT_SIZE, layout->viewport->left - 14);
+        lc_layout_add_text(layout, "counter-name", theme->faint_text, name, layout->viewport->left - 10, y,
+                           LC_SMALL_FONT_SIZE, LC_ALIGN_END);
+    }
 }
 
 static void add_names(const LcLayout *layout)
@@ -114,15 +143,21 @@ static void add_names(const LcLayout *layout)
     const LcTheme *theme = layout->scene->theme;
     guint32 step =
         (guint32)round_step((viewport->row_height < 3 ? 2 : 1) * NAME_SPACING / viewport->row_height);
-    guint room = (guint)fmax((viewport->left - 12) / (LC_FONT_SIZE * 0.5), 2);
+    double room = viewport->left - 10 - (lc_scene_has_tracks(layout->scene) ? LC_EXPANDER_WIDTH : 2);
 
     lc_shapes_add_box(layout->frame->shapes, LC_SHAPE_RECT, "margin", theme->margin, 0, 0, viewport->left,
                       viewport->height);
     for (guint32 row = LC_ROUND_UP(layout->first_row, step); row < layout->end_row; row += step) {
-        g_autofree char *name =
-            lc_rows_name(layout->scene->rows, layout->trace, row, MIN(room, LC_NAME_CHARACTERS));
+        g_autofree char *whole =
+            lc_rows_name(layout->scene->rows, layout->trace,
+                         step > 1 ? lc_rows_owner(layout->scene->rows, row) : row, LC_NAME_CHARACTERS);
+        g_autofree char *name = lc_text_fit(whole, LC_FONT_SIZE, room);
         double y = lc_layout_y(layout, row);
 
+        if (step == 1 && lc_scene_has_tracks(layout->scene))
+            add_lane_heading(layout, row);
+        if (*name == '\0')
+            continue;
         if (step > 1 && y >= viewport->top) {
             lc_shapes_add_box(layout->frame->shapes, LC_SHAPE_LINE, "tick", theme->faint_text,
                               viewport->left - 5, y, viewport->left, y);

@@ -116,6 +116,11 @@ static void add_run(const LcSummaryNode *leaf, guint32 number, gpointer data)
         if (arrow != NULL) {
             arrow->event = arrival->send;
             arrow->target = run.first + arrival->receive;
+            if (G_UNLIKELY(layout->trace->sections[LC_SECTION_UNCERTAIN].size > 0) &&
+                lc_trace_is_uncertain(layout->trace, arrow->target)) {
+                arrow->role = "message uncertain";
+                arrow->dash = LC_UNCERTAIN_DASH;
+            }
         }
     }
     gatherer->gathering->n_arrows += gatherer->arrows->len - before;

@@ -41,6 +41,7 @@ typedef struct {
     guint64 n_messages;
     double ink;      /* the height of all those messages, in rows */
     GArray *crowded; /* of LcCrowded, row by row */
+    GArray *tied;    /* the events of detailed rows that have a collective or an ordering edge */
     gboolean has_dense_events;
     gboolean has_dense_messages;
 } LcLayout;
@@ -112,6 +113,16 @@ LcShape *lc_shapes_add_glyph(GArray *shapes, const char *role, LcColor color, Lc
 LcShape *lc_layout_add_text(const LcLayout *layout, const char *role, LcColor color, const char *text,
                             double x, double y, double size, LcAlign align);
 
+/* Joins the box to the one before it, if they touch side by side. */
+void lc_boxes_add(GArray *boxes, LcBox box);
+
+/* Returns NULL if there are none. */
+LcShape *lc_layout_add_boxes(const LcLayout *layout, GArray *shapes, const char *role, LcColor color,
+                             const GArray *boxes);
+
+/* Writes as much of a name into a bar as fits. */
+void lc_layout_add_name(const LcLayout *layout, const LcShape *bar, const char *role, const char *call);
+
 /* Returns NULL if the arrow is out of view. */
 LcShape *lc_layout_add_arrow(const LcLayout *layout, GArray *shapes, const char *role, LcColor color,
                              LcPoint from, LcPoint to);
@@ -125,10 +136,13 @@ static inline double lc_layout_clamp_x(const LcLayout *layout, double x)
 /* The steps, in their order. */
 void lc_layout_survey(LcLayout *layout);
 void lc_layout_add_backdrop(const LcLayout *layout);
+void lc_layout_add_tracks(const LcLayout *layout);
+void lc_layout_add_blocked(const LcLayout *layout);
 void lc_layout_add_messages(LcLayout *layout);
 void lc_layout_add_events(LcLayout *layout);
 void lc_layout_add_labels(const LcLayout *layout, guint first_shape);
 void lc_layout_draw_density(const LcLayout *layout);
+void lc_layout_add_ties(const LcLayout *layout, guint position); /* in front of that shape */
 void lc_layout_add_overlay(const LcLayout *layout);
 void lc_layout_add_margins(const LcLayout *layout);
 void lc_layout_add_legend(const LcLayout *layout);

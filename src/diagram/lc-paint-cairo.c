@@ -58,7 +58,9 @@ static void paint_arrow(cairo_t *cairo, const LcShape *shape)
     lc_arrow_outline(shape, &line, &head);
     trace_points(cairo, &line);
     cairo_set_line_width(cairo, shape->size);
+    cairo_set_dash(cairo, &(double){shape->dash}, shape->dash > 0, 0);
     cairo_stroke(cairo);
+    cairo_set_dash(cairo, NULL, 0, 0);
     trace_points(cairo, &head);
     cairo_fill(cairo);
 }
@@ -110,6 +112,13 @@ void lc_paint_shape_cairo(const LcFrame *frame, const LcShape *shape, cairo_t *c
         break;
     case LC_SHAPE_TEXT:
         paint_text(cairo, layout, shape);
+        break;
+    case LC_SHAPE_BOXES:
+        for (guint32 i = 0; i < shape->n_boxes; i++) {
+            const LcBox *box = &g_array_index(frame->boxes, LcBox, shape->first_box + i);
+            cairo_rectangle(cairo, box->x0, box->y0, box->x1 - box->x0, box->y1 - box->y0);
+        }
+        cairo_fill(cairo);
         break;
     case LC_SHAPE_IMAGE:
         paint_image(cairo, frame, shape);

@@ -221,13 +221,38 @@ LC_ALWAYS_INLINE void paint_triangle(const Band *band, const LcPoint *corners, L
     }
 }
 
+typedef struct {
+    const Band *band;
+    const LcShape *shape;
+} Dashing;
+
+static void paint_dash(LcPoint from, LcPoint to, gpointer data)
+{
+    const Dashing *dashing = data;
+
+    paint_line(dashing->band, from, to, dashing->shape->size, dashing->shape->color);
+}
+
+LC_ALWAYS_INLINE void paint_boxes(const Band *band, const LcShape *shape, const LcFrame *frame)
+{
+    const LcBox *first = &g_array_index(frame->boxes, LcBox, shape->first_box);
+
+    for (const LcBox *box = first; box < first + shape->n_boxes; box++) {
+        if (box->y1 * band->scale >= (float)band->top && box->y0 * band->scale <= (float)band->bottom)
+            paint_rectangle(band, box->x0 * band->scale, box->y0 * band->scale, box->x1 * band->scale,
+                            box->y1 * band->scale, shape->color);
+    }
+}
+
 LC_ALWAYS_INLINE void paint_arrow(const Band *band, const LcShape *shape)
 {
     LcPoints line;
     LcPoints head;
 
     lc_arrow_outline(shape, &line, &head);
-    for (guint i = 1; i < line.count; i++)
+    if (G_UNLIKELY(shape->dash > 0))
+        lc_line_dashes(&line, shape->dash, paint_dash, &(Dashing){band, shape});
+    for (guint i = 1; i < line.count && shape->dash == 0; i++)
         paint_line(band, line.points[i - 1], line.points[i], shape->size, shape->color);
     if (head.count > 0)
         paint_triangle(band, head.points, shape->color);
@@ -286,6 +311,8 @@ LC_SIMD static void paint_band(gsize task, guint worker G_GNUC_UNUSED, gpointer 
         else if (shape->type == LC_SHAPE_RECT)
             paint_rectangle(&band, shape->x0 * scale, shape->y0 * scale, shape->x1 * scale, shape->y1 * scale,
                             shape->color);
+        else if (shape->type == LC_SHAPE_BOXES)
+            paint_boxes(&band, shape, job->frame);
         else if (shape->type == LC_SHAPE_IMAGE)
             paint_image(&band, shape, job->frame);
         else

@@ -53,12 +53,17 @@ static void append_points(GString *path, const LcPoints *points, gboolean is_clo
         g_string_append_c(path, 'Z');
 }
 
+static void append_dash(LcPoint from, LcPoint to, gpointer path)
+{
+    append_points(path, &(LcPoints){2, {from, to}}, FALSE);
+}
+
 static void open_shape(const Painter *painter, const char *name, const LcShape *shape)
 {
     lc_xml_open(painter->xml, name, "class", shape->role, NULL);
     if (shape->type != LC_SHAPE_IMAGE && shape->color >> 24 != 255) {
         set_number(painter, "fill-opacity", (shape->color >> 24) / 255.0);
-        if (shape->type != LC_SHAPE_RECT)
+        if (shape->type != LC_SHAPE_RECT && shape->type != LC_SHAPE_BOXES)
             set_number(painter, "stroke-opacity", (shape->color >> 24) / 255.0);
     }
 }
@@ -70,6 +75,25 @@ static void open_box(const Painter *painter, const char *name, const LcShape *sh
     set_number(painter, "y", shape->y0);
     set_number(painter, "width", shape->x1 - shape->x0);
     set_number(painter, "height", shape->y1 - shape->y0);
+}
+
+static void open_boxes(const Painter *painter, const LcShape *shape)
+{
+    GString *path = painter->text;
+
+    open_shape(painter, "path", shape);
+    g_string_truncate(path, 0);
+    for (guint32 i = 0; i < shape->n_boxes; i++) {
+        const LcBox *box = &g_array_index(painter->frame->boxes, LcBox, shape->first_box + i);
+
+        append_number(g_string_append_c(path, 'M'), box->x0);
+        append_number(g_string_append_c(path, ' '), box->y0);
+        append_number(g_string_append_c(path, 'H'), box->x1);
+        append_number(g_string_append_c(path, 'V'), box->y1);
+        append_number(g_string_append_c(path, 'H'), box->x0);
+    }
+    lc_xml_attribute(painter->xml, "d", path->str);
+    set_color(painter, "fill", shape->color);
 }
 
 /* A message is one element: its head is part of its path. */
@@ -84,8 +108,11 @@ static void open_arrow(const Painter *painter, const LcShape *shape)
 
     /* A bent line runs back on itself, so that filling the head fills nothing else. */
     g_string_truncate(painter->text, 0);
-    append_points(painter->text, &line, FALSE);
-    for (guint i = line.count - 1; line.count > 2 && i-- > 0;) {
+    if (shape->dash > 0)
+        lc_line_dashes(&line, shape->dash, append_dash, painter->text);
+    else
+        append_points(painter->text, &line, FALSE);
+    for (guint i = line.count - 1; line.count > 2 && shape->dash == 0 && i-- > 0;) {
         append_number(g_string_append_c(painter->text, 'L'), line.points[i].x);
         append_number(g_string_append_c(painter->text, ' '), line.points[i].y);
     }
@@ -168,6 +195,10 @@ static void add_tooltip(const Painter *painter, const LcShape *shape)
 
         lc_xml_attribute(painter->xml, "data-event", lc_trace_event_name(painter->trace, shape->event).text);
         lc_xml_element(painter->xml, "title", description);
+    } else if (shape->type != LC_SHAPE_TEXT && shape->text != NULL) {
+        g_autofree char *name = lc_text_shorten(shape->text, 200);
+
+        lc_xml_element(painter->xml, "title", name);
     }
 }
 
@@ -187,6 +218,9 @@ static void paint_shape(const Painter *painter, const LcShape *shape)
         break;
     case LC_SHAPE_TEXT:
         open_text(painter, shape);
+        break;
+    case LC_SHAPE_BOXES:
+        open_boxes(painter, shape);
         break;
     case LC_SHAPE_IMAGE:
         open_image(painter, shape);

@@ -1,5 +1,8 @@
 #include "diagram/lc-pick.h"
 
+#include "analysis/lc-marks.h"
+#include "diagram/lc-lanes.h"
+
 #include <math.h>
 
 #define POINTER_REACH 9.0
@@ -102,6 +105,39 @@ LcEventId lc_pick_event(const LcScene *scene, const LcViewport *viewport, double
         return LC_NO_EVENT;
     return pick_around(scene, row, 2 / viewport->row_height, lc_viewport_position(viewport, x),
                        POINTER_REACH / lc_viewport_zoom(viewport));
+}
+
+char *lc_pick_describe_mark(const LcScene *scene, const LcViewport *viewport, double x, double y)
+{
+    double place = lc_viewport_row(viewport, y);
+
+    if (!lc_scene_has_tracks(scene) || x < viewport->left || y < viewport->top ||
+        place >= scene->rows->n_rows)
+        return NULL;
+
+    guint32 row = lc_rows_owner(scene->rows, (guint32)place);
+    guint32 process = lc_rows_process_at(scene->rows, row);
+    gint64 from = scene->origin + (gint64)floor(lc_viewport_position(viewport, x));
+    gint64 to = scene->origin + (gint64)floor(lc_viewport_position(viewport, x + 1));
+    guint32 count;
+    const LcTrack *tracks = lc_trace_tracks(scene->trace, process, &count);
+    char *text = NULL;
+
+    if (place >= row + 1) {
+        guint32 track = lc_lane_at(scene->trace, process, place - row - 1);
+
+        return track < count && lc_lane_of(scene->trace, process, track).top <= place - row - 1
+                   ? lc_track_describe(scene->trace, &tracks[track], from, to)
+                   : NULL;
+    }
+    if (lc_rows_has_lanes(scene->rows, row) || lc_rows_count_at(scene->rows, row) > 1 ||
+        fabs(lc_viewport_y(viewport, row) - y) > POINTER_REACH)
+        return NULL;
+    while (text == NULL && count-- > 0)
+        text = tracks[count].type == LC_TRACK_SLICES
+                   ? lc_track_describe(scene->trace, &tracks[count], from, to)
+                   : NULL;
+    return text;
 }
 
 LcEventId lc_pick_middle(const LcScene *scene, const LcViewport *viewport)

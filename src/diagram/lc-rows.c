@@ -40,6 +40,26 @@ LcRows *lc_rows_new(guint32 n_processes, const guint32 *places)
     return rows;
 }
 
+LcRows *lc_rows_spread(const LcRows *rows, const guint32 *gaps)
+{
+    LcRows *spread = g_atomic_rc_box_new0(LcRows);
+    GArray *starts = g_array_new(FALSE, FALSE, sizeof(guint32));
+
+    spread->n_processes = rows->n_processes;
+    spread->processes = g_memdup2(rows->processes, rows->n_processes * sizeof(guint32));
+    spread->row_of_process = g_memdup2(rows->row_of_process, rows->n_processes * sizeof(guint32));
+    for (guint32 row = 0; row < rows->n_rows; row++) {
+        for (guint32 i = rows->row_starts[row]; i < rows->row_starts[row + 1]; i++)
+            spread->row_of_process[rows->processes[i]] = starts->len;
+        for (guint32 i = 0; i <= gaps[row]; i++)
+            g_array_append_val(starts, rows->row_starts[row + (i > 0)]);
+    }
+    spread->n_rows = starts->len;
+    spread->row_starts =
+        (guint32 *)g_array_free(g_array_append_val(starts, rows->row_starts[rows->n_rows]), FALSE);
+    return spread;
+}
+
 LcRows *lc_rows_ref(LcRows *rows)
 {
     return g_atomic_rc_box_acquire(rows);

@@ -20,6 +20,31 @@ LcRows *lc_rows_ref(LcRows *rows);
 void lc_rows_unref(LcRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcRows, lc_rows_unref)
 
+/* With `gaps[row]` rows without a process after each. Edits of the result drop those again. */
+LcRows *lc_rows_spread(const LcRows *rows, const guint32 *gaps);
+
+static inline guint32 lc_rows_count_at(const LcRows *rows, guint32 row)
+{
+    return rows->row_starts[row + 1] - rows->row_starts[row];
+}
+
+/* The row's first process; for a row without one, the process above it. */
+static inline guint32 lc_rows_process_at(const LcRows *rows, guint32 row)
+{
+    return rows->processes[rows->row_starts[row] - (lc_rows_count_at(rows, row) == 0)];
+}
+
+/* That process's own row. */
+static inline guint32 lc_rows_owner(const LcRows *rows, guint32 row)
+{
+    return rows->row_of_process[lc_rows_process_at(rows, row)];
+}
+
+static inline gboolean lc_rows_has_lanes(const LcRows *rows, guint32 row)
+{
+    return row + 1 < rows->n_rows && lc_rows_count_at(rows, row + 1) == 0;
+}
+
 /* Every process in its present order. A hidden one follows the process numbered before it, so
  * that showing it puts it back where it belongs. */
 guint32 *lc_rows_list_all(const LcRows *rows);

@@ -1,6 +1,7 @@
 #include "diagram/lc-scene.h"
 
 #include "analysis/lc-time.h"
+#include "diagram/lc-lanes.h"
 
 #include <math.h>
 
@@ -86,6 +87,9 @@ static void set_extent(LcScene *scene)
         scene->first = (double)(totals->first_time - scene->origin);
         scene->last = (double)(totals->last_time - scene->origin);
     }
+    /* Room to show what processes are blocked in. */
+    if (totals->n_blocked > 0)
+        scene->last += fmax(ceil((scene->last - scene->first) / 7), 4);
 }
 
 static gboolean sees_the_same(const LcScene *a, const LcScene *b)
@@ -103,8 +107,14 @@ LcScene *lc_scene_new(LcTrace *trace, LcAxis axis, LcRows *rows, const LcStyle *
     LcScene *scene = g_atomic_rc_box_new0(LcScene);
 
     scene->trace = lc_trace_ref(trace);
-    scene->axis = axis;
+    scene->axis = trace->totals->n_events == 0 && trace->totals->n_marks > 0 ? LC_AXIS_PHYSICAL : axis;
     scene->rows = rows ? lc_rows_ref(rows) : lc_rows_new(trace->totals->n_processes, NULL);
+    if (lc_scene_has_tracks(scene)) {
+        g_autofree guint8 *is_expanded = lc_lanes_resolve(trace, style->expanded);
+        g_autoptr(LcRows) folded = scene->rows;
+
+        scene->rows = lc_lanes_spread(folded, trace, is_expanded);
+    }
     lc_style_copy(&scene->style, style);
     scene->theme = lc_style_theme(style);
     set_extent(scene);

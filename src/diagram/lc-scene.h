@@ -29,18 +29,18 @@ typedef struct {
     LcSummary *summary;
 } LcScene;
 
-/* `site` is the event whose source line LC_MARKER_LINE marks, or LC_NO_EVENT. The summary of
- * `previous`, which may be NULL, is shared if it fits. */
+/* A trace of only slices and counters always gets the physical axis. The scene's rows are `rows`
+ * with those of the lanes added. `site` is the event whose source line LC_MARKER_LINE marks, or LC_NO_EVENT.
+ * The summary of `previous`, which may be NULL, is shared if it fits. */
 LcScene *lc_scene_new(LcTrace *trace, LcAxis axis, LcRows *rows, const LcStyle *style, LcEventId site,
                       const LcScene *previous);
 LcScene *lc_scene_ref(LcScene *scene);
 void lc_scene_unref(LcScene *scene);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcScene, lc_scene_unref)
 
-/* Whether a pass over all its events takes less than a frame. */
-static inline gboolean lc_trace_is_small(const LcTrace *trace)
+static inline gboolean lc_scene_has_tracks(const LcScene *scene)
 {
-    return trace->totals->n_events <= 250000;
+    return scene->axis == LC_AXIS_PHYSICAL && scene->trace->totals->n_marks > 0;
 }
 
 /* Whether lc_scene_prepare() will return at once, rather than read every event. */

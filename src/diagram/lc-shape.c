@@ -63,3 +63,26 @@ void lc_arrow_outline(const LcShape *arrow, LcPoints *line, LcPoints *head)
     head->points[2] = (LcPoint){base.x + dy * 0.38, base.y - dx * 0.38};
     line->points[steps] = length > arrow->head ? base : line->points[steps - 1];
 }
+
+void lc_line_dashes(const LcPoints *line, double dash, LcDashFunc visit, gpointer data)
+{
+    double start = 0; /* of the next dash, from the beginning of the segment */
+
+    for (const LcPoint *from = line->points; from + 1 < line->points + line->count; from++) {
+        double dx = from[1].x - from->x;
+        double dy = from[1].y - from->y;
+        double length = hypot(dx, dy);
+
+        while (start < length && length > 0) {
+            double first = fmax(start, 0) / length;
+            double last = fmin(start + dash, length) / length;
+
+            visit((LcPoint){from->x + dx * first, from->y + dy * first},
+                  (LcPoint){from->x + dx * last, from->y + dy * last}, data);
+            if (start + dash > length)
+                break;
+            start += 2 * dash;
+        }
+        start -= length;
+    }
+}

@@ -1,5 +1,7 @@
 #include "diagram/lc-style.h"
 
+#include "diagram/lc-pixel.h"
+
 const char *const lc_glyph_names[LC_N_GLYPHS + 1] = {"default", "circle", "square", "diamond", "right",
                                                      "left",    "up",     "down",   "cross",   NULL};
 const char *const lc_marker_names[] = {"partner", "line", "call", "wildcard", "mismatch", NULL};
@@ -27,6 +29,9 @@ static const LcTheme light = {
     .same_line = 0xff00a3ad,
     .bookmark = 0xffd55e00,
     .match = 0x99ffe64d,
+    .collective = 0x3856b4e9,
+    .blocked = 0xfffbd5ce,
+    .counter = 0xffb9d3e6,
     .kinds = {0xff0072b2, 0xffe69f00, 0xff009e73, 0xffcc79a7, 0xff56b4e9, 0xff6f6f6f},
     .calls = {0xff0072b2, 0xffe69f00, 0xff009e73, 0xffcc79a7, 0xff56b4e9, 0xffd55e00, 0xff332288, 0xff999933,
               0xff882255, 0xff44aa99, 0xff6f6f6f, 0xffaa4499, 0xff8c6d31},
@@ -51,6 +56,9 @@ static const LcTheme dark = {
     .same_line = 0xff3fdbe4,
     .bookmark = 0xffff8a33,
     .match = 0x55ffe64d,
+    .collective = 0x3856b4e9,
+    .blocked = 0xff66302a,
+    .counter = 0xff3b5a73,
     .kinds = {0xff3d9fe0, 0xfff0ae24, 0xff1fbf92, 0xffdb8fb9, 0xff9bd6f7, 0xffa8a8a8},
     .calls = {0xff3d9fe0, 0xfff0ae24, 0xff1fbf92, 0xffdb8fb9, 0xff9bd6f7, 0xfff07c2a, 0xff9486f0, 0xffc4c455,
               0xffd9608f, 0xff7fd6c7, 0xffa8a8a8, 0xffcf73c0, 0xffc4a266},
@@ -59,6 +67,11 @@ static const LcTheme dark = {
 const LcTheme *lc_style_theme(const LcStyle *style)
 {
     return style->is_dark ? &dark : &light;
+}
+
+LcColor lc_theme_slice_color(const LcTheme *theme, guint number)
+{
+    return lc_pixel_over(lc_pixel_fade(theme->calls[number], 96), theme->background) | 0xff000000;
 }
 
 LcColor lc_color_for_text_on(LcColor background)
@@ -77,6 +90,8 @@ void lc_style_copy(LcStyle *copy, const LcStyle *style)
 
     *copy = *style;
     copy->calls = NULL;
+    if (style->expanded != NULL)
+        g_array_ref(style->expanded);
     if (style->calls == NULL)
         return;
     g_hash_table_iter_init(&iterator, style->calls);
@@ -87,6 +102,7 @@ void lc_style_copy(LcStyle *copy, const LcStyle *style)
 void lc_style_clear(LcStyle *style)
 {
     g_clear_pointer(&style->calls, g_hash_table_unref);
+    g_clear_pointer(&style->expanded, g_array_unref);
 }
 
 LcLook lc_style_get_call(const LcStyle *style, const char *call)

@@ -57,6 +57,7 @@ typedef struct {
     LcLabels labels;
     LcLook kinds[LC_N_KINDS];
     GHashTable *calls; /* name → LcLook, overriding the kind's; may be NULL */
+    GArray *expanded;  /* as lc_lanes_resolve() takes it; shared, and never changed */
 } LcStyle;
 
 void lc_style_copy(LcStyle *copy, const LcStyle *style);
@@ -91,8 +92,14 @@ typedef struct {
     LcColor same_line;
     LcColor bookmark;
     LcColor match;
+    LcColor collective;
+    LcColor blocked;
+    LcColor counter;
     LcColor kinds[LC_N_KINDS];
     LcColor calls[LC_N_CALL_COLORS];
 } LcTheme;
 
 const LcTheme *lc_style_theme(const LcStyle *style);
+
+/* One of the calls' colours, paled so that events stand out against it. */
+LcColor lc_theme_slice_color(const LcTheme *theme, guint number);

@@ -1,11 +1,15 @@
 #include "diagram/lc-viewport.h"
 
+#include "base/lc-text.h"
+#include "trace/lc-track.h"
+
 #include <math.h>
 
 #define END_ROOM 22.0
 #define ROOMY_ROW 72.0
 #define TALLEST_ROW 160.0
 #define NAMES_MEASURED 2000
+#define LONGEST_TEXT 100
 
 double lc_text_width(const char *text, double size)
 {
@@ -22,19 +26,52 @@ double lc_text_width(const char *text, double size)
     return ems * size;
 }
 
+char *lc_text_fit(const char *text, double size, double width)
+{
+    char *fitting = lc_text_shorten(text, LONGEST_TEXT);
+
+    for (double length; (length = lc_text_width(fitting, size)) > width && g_utf8_strlen(fitting, -1) > 2;) {
+        guint count = (guint)((double)g_utf8_strlen(fitting, -1) * width / length);
+
+        g_free(fitting);
+        fitting = lc_text_shorten(text, MAX(count, 2));
+        if (count <= 2)
+            break;
+    }
+    return fitting;
+}
+
+static double measure_counter_names(const LcScene *scene, guint32 row)
+{
+    guint32 count;
+    const LcTrack *tracks = lc_trace_tracks(scene->trace, lc_rows_process_at(scene->rows, row), &count);
+    double widest = 0;
+
+    for (; lc_rows_count_at(scene->rows, row) > 0 && lc_rows_has_lanes(scene->rows, row) && count > 0 &&
+           lc_track_is_counter(&tracks[count - 1]);
+         count--) {
+        g_autofree char *name =
+            lc_text_shorten(lc_trace_string(scene->trace, tracks[count - 1].name), LC_NAME_CHARACTERS);
+        widest = fmax(widest, lc_text_width(name, LC_SMALL_FONT_SIZE));
+    }
+    return widest;
+}
+
 void lc_viewport_resize(LcViewport *viewport, const LcScene *scene, int width, int height)
 {
     guint32 n_rows = scene->rows->n_rows;
-    double widest = lc_text_width(_("Lamport"), LC_SMALL_FONT_SIZE) - 8;
+    double widest = floor(lc_text_width(_("Lamport"), LC_SMALL_FONT_SIZE)) - 8;
 
     for (guint32 i = 0; i < n_rows; i += n_rows / NAMES_MEASURED + 1) {
         g_autofree char *name = lc_rows_name(scene->rows, scene->trace, n_rows - 1 - i, LC_NAME_CHARACTERS);
-        widest = fmax(widest, lc_text_width(name, LC_FONT_SIZE));
+        widest = fmax(widest, lc_text_width(name, LC_FONT_SIZE) +
+                                  (lc_scene_has_tracks(scene) ? LC_EXPANDER_WIDTH - 6 : 0));
+        widest = fmax(widest, measure_counter_names(scene, n_rows - 1 - i));
     }
     viewport->width = width;
     viewport->height = height;
     viewport->scale = viewport->scale > 0 ? viewport->scale : 1;
-    viewport->left = MIN((int)widest + 22, width / 3);
+    viewport->left = MIN((int)ceil(widest) + 22, width / 3);
     viewport->top = LC_RULER_HEIGHT;
 }
 

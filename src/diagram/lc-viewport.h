@@ -6,6 +6,7 @@
 #define LC_RULER_HEIGHT 26
 #define LC_LEGEND_LINE 22
 #define LC_NAME_CHARACTERS 24
+#define LC_EXPANDER_WIDTH 16
 #define LC_FONT_SIZE 12
 #define LC_SMALL_FONT_SIZE 10
 
@@ -79,3 +80,6 @@ void lc_viewport_reveal(LcViewport *viewport, const LcScene *scene, LcEventId ev
 
 /* An estimate, so that a layout needs no fonts and is the same everywhere. */
 double lc_text_width(const char *text, double size);
+
+/* Text from a trace, made safe to show and cut to that width. */
+char *lc_text_fit(const char *text, double size, double width);

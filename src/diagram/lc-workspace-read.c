@@ -157,10 +157,31 @@ static gboolean is_named(const Reader *reader, const char *name)
     return strcmp((const char *)reader->node->name, name) == 0;
 }
 
+static void read_expanded(Reader *reader, LcStyle *style)
+{
+    g_autofree char *text = get_text(reader, "expanded");
+
+    g_clear_pointer(&style->expanded, g_array_unref);
+    if (text == NULL)
+        return;
+    style->expanded = g_array_new(FALSE, FALSE, sizeof(guint32));
+    for (char *next = g_strstrip(text); *next != '\0';) {
+        const char *start = next;
+        guint64 process = g_ascii_strtoull(start, &next, 10);
+
+        if (next == start || process >= LC_MAX_PROCESSES) {
+            reject(reader, "expanded");
+            return;
+        }
+        g_array_append_vals(style->expanded, &(guint32){(guint32)process}, 1);
+    }
+}
+
 static void read_style(Reader *reader)
 {
     LcStyle *style = &reader->workspace->style;
 
+    read_expanded(reader, style);
     style->has_grid = get_flag(reader, "grid", FALSE);
     style->hides_messages = !get_flag(reader, "messages", TRUE);
     style->labels = get_choice(reader, "labels", lc_label_names, LC_LABELS_NONE);

@@ -93,6 +93,15 @@ static void write_look(xmlTextWriter *xml, const char *element, const char *name
     lc_xml_close(xml);
 }
 
+static void write_expanded(xmlTextWriter *xml, const GArray *processes)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (guint i = 0; i < processes->len; i++)
+        g_string_append_printf(text, i > 0 ? " %u" : "%u", g_array_index(processes, guint32, i));
+    lc_xml_attribute(xml, "expanded", text->str);
+}
+
 static void write_style(xmlTextWriter *xml, const LcWorkspace *workspace)
 {
     const LcStyle *style = &workspace->style;
@@ -104,6 +113,8 @@ static void write_style(xmlTextWriter *xml, const LcWorkspace *workspace)
                 yes_or_no(workspace->shows_cone), NULL);
     for (guint i = 0; lc_marker_names[i] != NULL; i++)
         lc_xml_attribute(xml, lc_marker_names[i], yes_or_no((style->markers >> i & 1) != 0));
+    if (style->expanded != NULL)
+        write_expanded(xml, style->expanded);
     for (LcKind kind = 0; kind < LC_N_KINDS; kind++)
         write_look(xml, "kind", lc_kind_names[kind], style->kinds[kind]);
     for (const GList *call = calls; call != NULL; call = call->next)

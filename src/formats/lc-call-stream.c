@@ -105,7 +105,8 @@ void lc_call_stream_warn(const LcCallStream *stream, LcWarning *warning, const c
 static void warn_of_region(const LcCallStream *stream, LcWarning *warning, LcStringId name)
 {
     lc_call_stream_warn(stream, warning,
-                        warning->count > 0 ? "" : lc_builder_string(stream->trace->builder, name));
+                        warning->count > 0 || name == 0 ? "?"
+                                                        : lc_builder_string(stream->trace->builder, name));
 }
 
 void lc_call_stream_note_gap(LcCallStream *stream)
@@ -210,13 +211,13 @@ void lc_call_stream_end(LcCallStream *stream)
 {
     LcCallTrace *trace = stream->trace;
     LcTrackWriter *tracks = &stream->tracks;
-    const LcOpenSlice *call = lc_call_stream_call(stream);
+    const LcOpenSlice *call = stream->is_cut ? NULL : lc_call_stream_call(stream);
 
     if (call != NULL && stream->n_held == 0)
         lc_call_stream_add(stream, stream->now, LC_KIND_OTHER, 0);
     if (call != NULL)
         stream->held[stream->n_held - 1].flags |= LC_IS_UNFINISHED;
-    for (guint32 depth = tracks->depth; depth > 0; depth--)
+    for (guint32 depth = tracks->depth; depth > 0 && !stream->is_cut; depth--)
         warn_of_region(stream, &stream->unbalanced, tracks->stack[depth - 1].name);
     lc_call_stream_release(stream);
     lc_track_writer_finish(tracks, stream->now);

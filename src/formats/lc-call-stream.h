@@ -76,6 +76,7 @@ typedef struct {
     guint n_held;
     guint capacity;
     gint64 now;
+    gboolean is_cut; /* its end is that of the file, and not of the process */
     LcWarning unbalanced;
     LcWarning silent;
 } LcCallStream;

@@ -3,6 +3,8 @@
 
 #include "base/lc-progress.h"
 
+#define LC_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 typedef struct LcInput LcInput;
 
 /* Returns the bytes read, 0 at the end, or -1 after setting the input's `failure`. */
@@ -37,6 +39,12 @@ gboolean lc_input_refill(LcInput *input, gsize size);
 static inline gboolean lc_input_has(LcInput *input, gsize size)
 {
     return G_LIKELY((gsize)(input->end - input->next) >= size) || lc_input_refill(input, size);
+}
+
+static inline void lc_input_skip_byte_order_mark(LcInput *input)
+{
+    if (lc_input_has(input, 3) && memcmp(input->next, LC_BYTE_ORDER_MARK, 3) == 0)
+        input->next += 3;
 }
 
 static inline gint64 lc_input_offset(const LcInput *input)

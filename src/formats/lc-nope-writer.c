@@ -208,7 +208,7 @@ static void list_losses(const Writer *writer, LcConversion *conversion)
                        _("collectives, and the order that they cause"));
     lc_conversion_lose(conversion, count_dropped(writer->trace),
                        _("events that neither send, receive nor test"));
-    lc_conversion_lose(conversion, totals->n_junctions, _("order that is not a message"));
+    lc_conversion_lose(conversion, totals->n_orders, _("order that is not a message"));
     lc_conversion_lose(conversion, writer->has_lost_message, _("further messages to one event"));
     lc_conversion_lose(conversion, totals->n_unmatched_receives * totals->time_is_ns,
                        _("the partners of unmatched receives"));

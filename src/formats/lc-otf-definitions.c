@@ -38,8 +38,12 @@ char *lc_otf_file(const char *stub, guint32 stream, const char *ending)
 
 static int replace(LcMap *map, guint32 stream, guint32 id, gconstpointer value, gsize size)
 {
-    g_free(lc_map_get_pointer(map, lc_otf_key(stream, id)));
-    lc_map_set_pointer(map, lc_otf_key(stream, id), g_memdup2(value, size));
+    for (int copy = 0; copy < (stream == 0 ? 1 : 2); copy++) {
+        guint64 key = lc_otf_key(copy == 0 ? stream : LC_OTF_ANY_STREAM, id);
+
+        g_free(lc_map_get_pointer(map, key));
+        lc_map_set_pointer(map, key, g_memdup2(value, size));
+    }
     return OTF_RETURN_OK;
 }
 

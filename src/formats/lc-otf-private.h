@@ -43,11 +43,16 @@ static inline guint64 lc_otf_key(guint32 stream, guint32 id)
     return (guint64)stream << 32 | id;
 }
 
+/* Some producers define things for all streams in just one; so each is also kept under this. */
+#define LC_OTF_ANY_STREAM G_MAXUINT32
+
 static inline guint64 lc_otf_look_up(const LcMap *map, guint32 stream, guint32 id)
 {
-    guint64 global = lc_map_get(map, id);
+    guint64 found = lc_map_get(map, id);
 
-    return global != 0 ? global : lc_map_get(map, lc_otf_key(stream, id));
+    if (found == 0)
+        found = lc_map_get(map, lc_otf_key(stream, id));
+    return found != 0 ? found : lc_map_get(map, lc_otf_key(LC_OTF_ANY_STREAM, id));
 }
 
 /* Reads those of the trace and of all its streams. On failure, they must still be cleared. */

@@ -79,7 +79,8 @@ static int on_leave(Stream *stream, uint64_t ticks, uint32_t function, uint32_t 
             (gpointer)(guintptr)lc_otf_look_up(&stream->definitions->functions, stream->id, function);
 
         line->source = 0;
-        lc_call_stream_leave(&line->stream, time_of(stream, ticks), region ? region->name : 0);
+        lc_call_stream_leave(&line->stream, time_of(stream, ticks),
+                             region && function != 0 ? region->name : 0);
     }
     return OTF_RETURN_OK;
 }
@@ -346,6 +347,10 @@ static void read_stream(gsize task, guint worker UNUSED, gpointer data)
         warning.count = MAX(stream.unknown.count, 1);
         lc_builder_warn(definitions->calls.builder, cause, &warning);
     }
+    for (guint32 i = 0; i < entry->n && cause == LC_CAUSE_CUT_FILE; i++) {
+        if (find_line(&stream, entry->values[i]) != NULL)
+            find_line(&stream, entry->values[i])->stream.is_cut = TRUE;
+    }
     lc_map_clear(&stream.lines, line_free);
     lc_progress_advance(reader->progress, 1);
 }
@@ -367,11 +372,23 @@ static void add_silent_processes(const Reader *reader, LcBuilder *builder)
         lc_builder_warn(builder, LC_CAUSE_PARTIAL_RUN, &partial);
 }
 
-/* libotf cannot read the compressed files that VampirTrace wrote. */
+static gboolean was_edited_on_windows(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autoptr(GMappedFile) file =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(path, FALSE, NULL) : NULL;
+    gsize size = file ? MIN(g_mapped_file_get_length(file), 4096) : 0;
+    const char *text = size > 0 ? g_mapped_file_get_contents(file) : NULL;
+
+    return text != NULL && (memchr(text, '\r', size) != NULL || *text == *LC_BYTE_ORDER_MARK);
+}
+
+/* libotf can read neither the compressed files that VampirTrace wrote, nor CRLF. */
 static gboolean needs_stage(const LcSource *source)
 {
     for (guint i = 0; i < source->names->len; i++) {
-        if (g_str_has_suffix(source->names->pdata[i], ".z"))
+        if (g_str_has_suffix(source->names->pdata[i], ".z") ||
+            was_edited_on_windows(source->path, source->names->pdata[i]))
             return TRUE;
     }
     return source->is_archive;
@@ -386,7 +403,7 @@ static void fail(LcBuilder *builder, const char *stem, const char *ending)
 void lc_otf_read(const LcSource *source, LcBuilder *builder, LcProgress *progress)
 {
     g_autoptr(LcStage) stage =
-        needs_stage(source) ? lc_stage_new(source, lc_otf_staged_name, builder, progress) : NULL;
+        needs_stage(source) ? lc_stage_new(source, lc_otf_staged_name, TRUE, builder, progress) : NULL;
 
     if (lc_builder_is_aborted(builder))
         return;

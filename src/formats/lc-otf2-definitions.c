@@ -251,10 +251,10 @@ static void add_process(Gathering *gathering, const Definition *location, LcMap 
     const char *process_name = name_of(gathering, process);
     const char *own_name = name_of(gathering, location);
     guint32 first = (guint32)lc_map_get(firsts, location->first) - 1;
+    gboolean needs_process = !g_str_has_prefix(own_name, process_name) && gathering->lists[PROCESS]->len > 1;
     g_autofree char *name = first == LC_NO_PROCESS && *process_name != '\0' ? g_strdup(process_name)
-                            : g_str_has_prefix(own_name, process_name)
-                                ? g_strdup(own_name)
-                                : g_strjoin(" ", process_name, own_name, NULL);
+                            : needs_process ? g_strdup_printf("%u: %s", first, own_name)
+                                            : g_strdup(own_name);
     LcOtf2Location entry = {
         .id = location->id,
         .n_records = location->second,

@@ -5,9 +5,11 @@
 #include "trace/lc-pairs.h"
 
 #include <errno.h>
-#include <sys/stat.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #define UNUSED G_GNUC_UNUSED
+#define LITTLE_ENDIAN_CHUNK 0x42
 #define RECORDS_PER_STEP 100000
 
 /* libotf2 looks a location up by walking a list, so a handle serves only this many. */
@@ -21,6 +23,7 @@ typedef struct {
     LcStringId names[LC_OTF2_N_NAMES];
     OTF2_EvtReaderCallbacks *callbacks;
     guint locations_per_task;
+    uint64_t chunk_size;
     LcProgress *progress;
     LcProcessWriter *writers[LC_MAX_WORKERS];
     GArray *thread_ends[LC_MAX_WORKERS];
@@ -225,22 +228,60 @@ static OTF2_Reader *open_archive(const char *anchor)
     return archive;
 }
 
-static gint64 file_size(const Reader *reader, OTF2_LocationRef location, const char *ending)
+/* What can be told of a location's file without libotf2. */
+typedef struct {
+    int failure; /* an errno value */
+    gint64 size;
+    gboolean is_cut;
+    guint64 n_sound_records;
+} Survey;
+
+/* In a file that is cut off, libotf2 goes on reading whatever its buffer held before. Only whole
+ * chunks are safe, and each begins with its byte order and the numbers of its first and last record. */
+static Survey survey_file(const char *path, guint64 chunk_size)
+{
+    static const char end_marker[] = "\2\1";
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    Survey survey = {.failure = fd < 0 ? errno : 0, .n_sound_records = G_MAXUINT64};
+    guint8 tail[4];
+    guint8 header[18];
+
+    if (fd < 0)
+        return survey;
+    survey.size = lseek(fd, 0, SEEK_END);
+    survey.is_cut = pread(fd, tail, sizeof tail, survey.size - (off_t)sizeof tail) != sizeof tail ||
+                    memmem(tail, sizeof tail, end_marker, strlen(end_marker)) == NULL;
+    if (survey.is_cut) {
+        gint64 last_whole = survey.size / (gint64)MAX(chunk_size, 1) - 1;
+        guint64 last = 0;
+
+        if (last_whole >= 0 &&
+            pread(fd, header, sizeof header, last_whole * (gint64)chunk_size) == sizeof header)
+            memcpy(&last, header + 10, sizeof last);
+        survey.n_sound_records = last == 0                          ? 0
+                                 : header[1] == LITTLE_ENDIAN_CHUNK ? GUINT64_FROM_LE(last)
+                                                                    : GUINT64_FROM_BE(last);
+    }
+    close(fd);
+    return survey;
+}
+
+static Survey survey_location(const Reader *reader, OTF2_LocationRef location, const char *ending)
 {
     g_autofree char *path =
         g_strdup_printf("%s/%s/%" G_GUINT64_FORMAT ".%s", reader->folder, reader->stem, location, ending);
-    struct stat status;
 
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : -1;
+    return survey_file(path, reader->chunk_size);
 }
 
 /* They hold the clock's offsets, and the tables that translate the location's ids. */
 static gboolean read_local_definitions(const Reader *reader, OTF2_Reader *archive, OTF2_LocationRef location)
 {
+    Survey survey = survey_location(reader, location, "def");
     uint64_t count;
 
-    if (file_size(reader, location, "def") < 0)
-        return TRUE;
+    if (survey.failure != 0 || survey.is_cut)
+        return survey.failure == ENOENT;
 
     OTF2_DefReader *definitions = OTF2_Reader_GetDefReader(archive, location);
     gboolean is_read = definitions != NULL &&
@@ -250,43 +291,53 @@ static gboolean read_local_definitions(const Reader *reader, OTF2_Reader *archiv
     return is_read;
 }
 
-static void read_records(const Reader *reader, OTF2_Reader *archive, const LcOtf2Location *location,
-                         LcOtf2Line *line)
+/* Returns FALSE if libotf2 fails. */
+static gboolean read_sound_records(const Reader *reader, OTF2_Reader *archive, OTF2_LocationRef location,
+                                   guint64 limit, LcOtf2Line *line, guint64 *total)
 {
-    gint64 size = file_size(reader, location->id, "evt");
-    guint64 total = 0;
-
-    lc_otf2_catch_errors();
-    if (size < 0) {
-        if (location->n_records > 0)
-            lc_otf2_line_warn(line, LC_CAUSE_UNREADABLE_FILE, "%s", g_strerror(ENOENT));
-        return;
-    }
-
-    OTF2_EvtReader *events = read_local_definitions(reader, archive, location->id)
-                                 ? OTF2_Reader_GetEvtReader(archive, location->id)
-                                 : NULL;
+    OTF2_EvtReader *events = OTF2_Reader_GetEvtReader(archive, location);
     gboolean is_sound = events != NULL && OTF2_Reader_RegisterEvtCallbacks(archive, events, reader->callbacks,
                                                                            line) == OTF2_SUCCESS;
 
-    /* No record is shorter than two bytes; libotf2 can go on reading a cut file for ever. */
-    for (uint64_t count = RECORDS_PER_STEP; is_sound && count == RECORDS_PER_STEP; total += count) {
+    for (uint64_t count = RECORDS_PER_STEP; is_sound && count == RECORDS_PER_STEP && *total < limit;
+         *total += count) {
         if (lc_builder_is_aborted(reader->definitions.calls.builder) ||
             !lc_progress_advance(reader->progress, 0))
             break;
         count = 0;
-        is_sound = OTF2_Reader_ReadLocalEvents(archive, events, RECORDS_PER_STEP, &count) == OTF2_SUCCESS &&
-                   total + count <= (guint64)size / 2;
+        is_sound = OTF2_Reader_ReadLocalEvents(archive, events, MIN(RECORDS_PER_STEP, limit - *total),
+                                               &count) == OTF2_SUCCESS;
     }
     if (events != NULL)
         OTF2_Reader_CloseEvtReader(archive, events);
-    lc_progress_advance(reader->progress, (guint64)size);
-    if (!is_sound)
-        lc_otf2_line_warn(line, events ? LC_CAUSE_BAD_RECORD : LC_CAUSE_UNREADABLE_FILE, "%s",
-                          lc_otf2_complaint());
+    return is_sound;
+}
+
+static void read_records(const Reader *reader, OTF2_Reader *archive, const LcOtf2Location *location,
+                         LcOtf2Line *line)
+{
+    Survey survey = survey_location(reader, location->id, "evt");
+    guint64 total = 0;
+
+    lc_otf2_catch_errors();
+    if (survey.failure == ENOENT && location->n_records == 0)
+        return;
+
+    /* No record is shorter than a byte. */
+    guint64 limit = MIN(survey.n_sound_records, (guint64)MAX(survey.size, 0));
+    if (survey.failure != 0)
+        lc_otf2_line_warn(line, LC_CAUSE_UNREADABLE_FILE, "%s", g_strerror(survey.failure));
+    else if (!read_local_definitions(reader, archive, location->id))
+        lc_otf2_line_warn(line, LC_CAUSE_UNREADABLE_FILE, "%" G_GUINT64_FORMAT ".def", location->id);
+    else if (limit > 0 && !read_sound_records(reader, archive, location->id, limit, line, &total))
+        lc_otf2_line_warn(line, LC_CAUSE_BAD_RECORD, "%s", lc_otf2_complaint());
+    else if (survey.is_cut)
+        lc_otf2_line_warn(line, LC_CAUSE_CUT_FILE, "%s", "");
     else if (total != location->n_records)
         lc_otf2_line_warn(line, LC_CAUSE_WRONG_COUNT, "%" G_GUINT64_FORMAT " ≠ %" G_GUINT64_FORMAT,
                           location->n_records, total);
+    line->stream.is_cut = survey.is_cut || line->warnings[LC_CAUSE_BAD_RECORD].count > 0;
+    lc_progress_advance(reader->progress, (guint64)MAX(survey.size, 0));
 }
 
 static void read_location(Reader *reader, OTF2_Reader *archive, guint32 process, guint worker)
@@ -321,10 +372,10 @@ static void read_location(Reader *reader, OTF2_Reader *archive, guint32 process,
     }
 }
 
-static void fail(LcBuilder *builder, const char *name)
+static void fail(LcBuilder *builder, const char *name, const char *cause)
 {
-    lc_builder_abort(builder, g_error_new(LC_ERROR, LC_ERROR_UNREADABLE, _("%s cannot be read as OTF2: %s"),
-                                          name, lc_otf2_complaint()));
+    lc_builder_abort(
+        builder, g_error_new(LC_ERROR, LC_ERROR_UNREADABLE, _("%s cannot be read as OTF2: %s"), name, cause));
 }
 
 /* A handle of libotf2 is for one thread, so each task opens its own. */
@@ -338,7 +389,7 @@ static void read_locations(gsize task, guint worker, gpointer data)
     OTF2_Reader *archive = open_archive(reader->anchor);
 
     if (archive == NULL) {
-        fail(builder, reader->stem);
+        fail(builder, reader->stem, lc_otf2_complaint());
         return;
     }
     if (reader->writers[worker] == NULL) {
@@ -382,7 +433,7 @@ static void read_events(Reader *reader, LcBuilder *builder)
 void lc_otf2_read(const LcSource *source, LcBuilder *builder, LcProgress *progress)
 {
     g_autoptr(LcStage) stage =
-        source->is_archive ? lc_stage_new(source, lc_otf2_staged_name, builder, progress) : NULL;
+        source->is_archive ? lc_stage_new(source, lc_otf2_staged_name, FALSE, builder, progress) : NULL;
     Reader reader = {.folder = stage ? stage->folder : source->path,
                      .stem = stage ? LC_OTF2_STAGED_NAME : source->stem,
                      .progress = stage ? NULL : progress};
@@ -394,16 +445,23 @@ void lc_otf2_read(const LcSource *source, LcBuilder *builder, LcProgress *progre
     g_autofree char *anchor = reader.anchor = g_build_filename(reader.folder, name, NULL);
     OTF2_Reader *archive = open_archive(anchor);
     if (archive == NULL) {
-        fail(builder, name);
+        fail(builder, name, lc_otf2_complaint());
         return;
     }
+
+    g_autofree char *definitions = g_strconcat(reader.stem, ".def", NULL);
+    g_autofree char *path = g_build_filename(reader.folder, definitions, NULL);
+    uint64_t definition_chunk_size;
+    OTF2_Reader_GetChunkSize(archive, &reader.chunk_size, &definition_chunk_size);
     lc_builder_use_nanoseconds(builder);
-    if (lc_otf2_definitions_read(&reader.definitions, archive, builder)) {
-        read_events(&reader, builder);
+    if (survey_file(path, definition_chunk_size).is_cut) {
+        fail(builder, definitions, _("it is cut off"));
     } else {
-        g_autofree char *definitions = g_strconcat(reader.stem, ".def", NULL);
-        fail(builder, definitions);
+        if (lc_otf2_definitions_read(&reader.definitions, archive, builder))
+            read_events(&reader, builder);
+        else
+            fail(builder, definitions, lc_otf2_complaint());
+        lc_otf2_definitions_clear(&reader.definitions);
     }
     OTF2_Reader_Close(archive);
-    lc_otf2_definitions_clear(&reader.definitions);
 }

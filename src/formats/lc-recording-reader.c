@@ -20,6 +20,7 @@ typedef struct {
     pthread_mutex_t lock;
     GPtrArray *ranks; /* of Rank, for the files with a sound header */
     GHashTable *by_name;
+    atomic_bool has_rank_files;
     guint64 start;
     LcProcessWriter *writers[LC_MAX_WORKERS];
 } Reader;
@@ -36,6 +37,8 @@ static gboolean read_header(LcInput *input, guint worker G_GNUC_UNUSED, gpointer
     Rank rank = {0};
     const LcRecordingHeader *header = &rank.header;
 
+    if (lc_recording_is_rank_file(input->name))
+        reader->has_rank_files = TRUE;
     if (lc_sources_is_file(input->name)) {
         lc_sources_read(reader->sources, input);
     } else if (lc_recording_take_header(input, &rank.header) && header->version > LC_RECORDING_VERSION) {
@@ -277,6 +280,9 @@ void lc_recording_read(const LcSource *source, LcBuilder *builder, LcProgress *p
 
     lc_builder_use_nanoseconds(builder);
     lc_source_read(source, read_header, &reader, builder, NULL);
+    if (ranks->len == 0 && !reader.has_rank_files)
+        lc_builder_abort(builder,
+                         g_error_new(LC_ERROR, LC_ERROR_UNREADABLE, _("the recording has no rank's file")));
     if (ranks->len > 0 && !lc_builder_is_aborted(builder) && number_threads(&reader))
         lc_source_read(source, read_rank, &reader, NULL, progress);
     for (guint worker = 0; worker < LC_MAX_WORKERS; worker++)

@@ -10,6 +10,7 @@
 typedef struct {
     const LcStage *stage;
     LcStageNameFunc rename;
+    gboolean are_text;
     LcBuilder *builder;
 } Copying;
 
@@ -54,8 +55,15 @@ static gboolean copy_file(const Copying *copying, LcInput *input, GError **error
     if (g_str_has_suffix(input->name, ".z")) {
         inflate_into(input, sink);
     } else {
-        for (; sink->failure == 0 && lc_input_has(input, 1); input->next = input->end)
-            lc_sink_write(sink, input->next, (gsize)(input->end - input->next));
+        if (copying->are_text)
+            lc_input_skip_byte_order_mark(input);
+        while (sink->failure == 0 && lc_input_has(input, 1)) {
+            const guint8 *stop =
+                copying->are_text ? memchr(input->next, '\r', (gsize)(input->end - input->next)) : NULL;
+
+            lc_sink_write(sink, input->next, (gsize)((stop ? stop : input->end) - input->next));
+            input->next = stop ? stop + 1 : input->end;
+        }
     }
     return lc_sink_commit(sink, error);
 }
@@ -77,7 +85,7 @@ static gboolean copy_member(LcInput *input, guint worker G_GNUC_UNUSED, gpointer
     return TRUE;
 }
 
-LcStage *lc_stage_new(const LcSource *source, LcStageNameFunc rename, LcBuilder *builder,
+LcStage *lc_stage_new(const LcSource *source, LcStageNameFunc rename, gboolean are_text, LcBuilder *builder,
                       LcProgress *progress)
 {
     GError *error = NULL;
@@ -90,7 +98,7 @@ LcStage *lc_stage_new(const LcSource *source, LcStageNameFunc rename, LcBuilder 
 
     LcStage *stage = g_new(LcStage, 1);
     stage->folder = folder;
-    lc_source_read(source, copy_member, &(Copying){stage, rename, builder}, builder, progress);
+    lc_source_read(source, copy_member, &(Copying){stage, rename, are_text, builder}, builder, progress);
     return stage;
 }
 

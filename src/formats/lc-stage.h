@@ -11,9 +11,10 @@ typedef struct {
 /* The path within the folder for a file of this name. */
 typedef char *(*LcStageNameFunc)(const char *name);
 
-/* Copies the selected files; one whose name ends in ".z" is inflated. Failures and damage go to
- * the builder. May return NULL once that is aborted. */
-LcStage *lc_stage_new(const LcSource *source, LcStageNameFunc rename, LcBuilder *builder,
+/* Copies the selected files; one whose name ends in ".z" is inflated, and others that
+ * `are_text` lose carriage returns and a byte order mark. Failures and damage go to the builder.
+ * May return NULL once that is aborted. */
+LcStage *lc_stage_new(const LcSource *source, LcStageNameFunc rename, gboolean are_text, LcBuilder *builder,
                       LcProgress *progress);
 
 /* Removes the folder. */

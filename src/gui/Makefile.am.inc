@@ -85,7 +85,7 @@ lc-resources.c: data/lightcone.gresource.xml $(gui_data) lc-resources.h
 # The program finds its schema and the samples here in a build folder, and in pkgdatadir once
 # installed.
 share/gschemas.compiled: $(gui_schema) $(nobase_dist_pkgdata_DATA)
-	$(AM_V_GEN)rm -rf share && $(MKDIR_P) share/traces && cp -R $(srcdir)/traces/nope share/traces && \
+	$(AM_V_GEN)rm -rf share && $(MKDIR_P) share/traces && cp -R $(srcdir)/traces/nope $(srcdir)/traces/mpi share/traces && \
 		chmod -R u+w share && $(GLIB_COMPILE_SCHEMAS) --strict --targetdir=share $(srcdir)/data
 
 pkgdata_DATA = share/gschemas.compiled

@@ -26,7 +26,9 @@ static guint32 row_at(const LcSession *session, double y)
 {
     double row = lc_viewport_row(&session->viewport, y);
 
-    return y >= session->viewport.top && row < session->scene->rows->n_rows ? (guint32)row : LC_NO_ROW;
+    return y >= session->viewport.top && row < session->scene->rows->n_rows
+               ? lc_rows_owner(session->scene->rows, (guint32)row)
+               : LC_NO_ROW;
 }
 
 static void choose_row(LcSession *session, guint32 row, gboolean toggles)
@@ -40,13 +42,24 @@ static void choose_row(LcSession *session, guint32 row, gboolean toggles)
     lc_session_choose_processes(session, chosen);
 }
 
+static void expand_row(LcSession *session, guint32 row)
+{
+    g_autofree guint8 *chosen = g_new0(guint8, session->scene->rows->n_processes);
+
+    chosen[lc_rows_process_at(session->scene->rows, row)] = TRUE;
+    lc_session_toggle_lanes(session, chosen);
+}
+
 static void click(LcSession *session, LcPoint point, gboolean toggles)
 {
     LcEventId event = lc_pick_event(session->scene, &session->viewport, point.x, point.y);
 
     if (point.y < session->viewport.top)
         return;
-    if (point.x < session->viewport.left)
+    if (point.x < LC_EXPANDER_WIDTH && lc_scene_has_tracks(session->scene) &&
+        row_at(session, point.y) != LC_NO_ROW)
+        expand_row(session, row_at(session, point.y));
+    else if (point.x < session->viewport.left)
         choose_row(session, row_at(session, point.y), toggles);
     else if (!toggles)
         lc_session_select_event(session, event);
@@ -159,8 +172,7 @@ static void on_context_click(GtkGestureClick *gesture G_GNUC_UNUSED, int n_press
     gtk_widget_grab_focus(GTK_WIDGET(diagram));
     if (event != LC_NO_EVENT && !lc_session_is_selected(session, event))
         lc_session_select_event(session, event);
-    else if (event == LC_NO_EVENT && row != LC_NO_ROW &&
-             !session->chosen[rows->processes[rows->row_starts[row]]])
+    else if (event == LC_NO_EVENT && row != LC_NO_ROW && !session->chosen[lc_rows_process_at(rows, row)])
         choose_row(session, row, FALSE);
     lc_widget_pop_up_menu(GTK_WIDGET(diagram), event != LC_NO_EVENT ? "event-menu" : "process-menu", x, y);
 }

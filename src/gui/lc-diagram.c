@@ -182,7 +182,7 @@ static void draw_chosen_rows(const LcSession *session, GtkSnapshot *snapshot)
     for (guint32 row = (guint32)viewport->top_row; session->n_chosen > 0 && row < end; row++) {
         guint32 first = row;
 
-        while (row < end && session->chosen[rows->processes[rows->row_starts[row]]])
+        while (row < end && session->chosen[lc_rows_process_at(rows, row)])
             row++;
         if (row > first) {
             double top = fmax(floor(lc_viewport_y(viewport, first - 0.5)), viewport->top);
@@ -213,7 +213,8 @@ static void lc_diagram_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
     draw_chosen_rows(session, snapshot);
     if (diagram->has_moved)
         draw_drag(diagram, session, snapshot);
-    if (session->scene->rows->n_rows == 0 || session->trace->totals->n_events == 0)
+    if (session->scene->rows->n_rows == 0 ||
+        session->trace->totals->n_events + session->trace->totals->n_marks == 0)
         draw_caption(diagram, snapshot,
                      session->scene->rows->n_rows > 0 ? _("This trace has no events")
                                                       : _("All processes are hidden"),
@@ -252,11 +253,16 @@ static gboolean lc_diagram_query_tooltip(GtkWidget *widget, int x, int y, gboole
         return FALSE;
 
     LcEventId event = by_keyboard ? session->focus : lc_pick_event(session->scene, &session->viewport, x, y);
-    if (event == LC_NO_EVENT)
+    g_autofree char *description = event != LC_NO_EVENT ? lc_event_describe(session->trace, event)
+                                   : by_keyboard
+                                       ? NULL
+                                       : lc_pick_describe_mark(session->scene, &session->viewport, x, y);
+    if (description == NULL)
         return FALSE;
 
-    g_autofree char *description = lc_event_describe(session->trace, event);
-    const LcBookmark *bookmark = lc_bookmarks_find(session->bookmarks, lc_event_place(session->trace, event));
+    const LcBookmark *bookmark =
+        event == LC_NO_EVENT ? NULL
+                             : lc_bookmarks_find(session->bookmarks, lc_event_place(session->trace, event));
     g_autofree char *text =
         g_strjoin("\n", description, bookmark && *bookmark->note ? bookmark->note : NULL, NULL);
 

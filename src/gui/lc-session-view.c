@@ -1,6 +1,7 @@
 /* A session's scene and viewport. */
 #include "gui/lc-session.h"
 
+#include "diagram/lc-lanes.h"
 #include "diagram/lc-pick.h"
 
 static void settle_viewport(LcSession *session)
@@ -31,6 +32,7 @@ static void show_scene(gpointer owner, gpointer data, const GError *error)
         lc_session_report(session, error->message);
     } else {
         session->scene = lc_scene_ref(data);
+        session->axis = session->scene->axis;
         if (old->axis != session->scene->axis && !session->fits_range)
             lc_pick_carry_view(old, session->scene, session->focus, &session->viewport);
         settle_viewport(session);
@@ -58,6 +60,25 @@ void lc_session_set_rows(LcSession *session, LcRows *rows)
 {
     lc_rows_unref(session->rows);
     session->rows = rows;
+    lc_session_restyle(session);
+}
+
+void lc_session_toggle_lanes(LcSession *session, const guint8 *chosen)
+{
+    guint32 n_processes = session->trace->totals->n_processes;
+    g_autofree guint8 *flags = lc_lanes_resolve(session->trace, session->style.expanded);
+    gboolean expands = session->axis != LC_AXIS_PHYSICAL;
+
+    for (guint32 p = 0; p < n_processes; p++)
+        expands |= (chosen == NULL || chosen[p]) && !flags[p];
+    for (guint32 p = 0; p < n_processes; p++)
+        flags[p] = chosen == NULL || chosen[p] ? (guint8)expands : flags[p];
+    g_clear_pointer(&session->style.expanded, g_array_unref);
+    session->style.expanded = lc_lanes_list(flags, n_processes);
+    session->axis = LC_AXIS_PHYSICAL;
+
+    /* The rows keep their height, so that the lanes are large enough to read. */
+    session->fits_rows = !expands && session->fits_rows;
     lc_session_restyle(session);
 }
 

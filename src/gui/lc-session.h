@@ -118,6 +118,10 @@ void lc_session_restyle(LcSession *session);
 void lc_session_set_rows(LcSession *session, LcRows *rows);
 void lc_session_show_partners(LcSession *session);
 
+/* Expands the flagged processes on the physical axis, or folds them if all are expanded there.
+ * NULL stands for all processes. */
+void lc_session_toggle_lanes(LcSession *session, const guint8 *chosen);
+
 /* A flag per process: the selected ones, or else those of the selected events. */
 guint8 *lc_session_get_target_processes(LcSession *session);
 

@@ -69,6 +69,18 @@ static void ungroup(LcSession *session)
     edit_rows(session, LC_ROWS_UNGROUP);
 }
 
+static void expand(LcSession *session)
+{
+    g_autofree guint8 *chosen = lc_session_get_target_processes(session);
+
+    lc_session_toggle_lanes(session, session->n_chosen > 0 || session->selection->len > 0 ? chosen : NULL);
+}
+
+static void expand_all(LcSession *session)
+{
+    lc_session_toggle_lanes(session, NULL);
+}
+
 static void reset_rows(LcSession *session)
 {
     lc_session_set_rows(session, lc_rows_new(session->rows->n_processes, NULL));
@@ -127,7 +139,7 @@ static void export_all(GtkWindow *window, LcSession *session)
 }
 
 /* When an action is enabled. */
-typedef enum { SESSION, ACTIVITY, TRACE, TIMES, TICKS, FOCUS, PROCESSES, MATCHES } Need;
+typedef enum { SESSION, ACTIVITY, TRACE, TIMES, TICKS, TRACKS, FOCUS, PROCESSES, MATCHES } Need;
 
 static const struct {
     const char *name;
@@ -148,6 +160,8 @@ static const struct {
     {"show-partners", PROCESSES, lc_session_show_partners, NULL},
     {"group", PROCESSES, group, NULL},
     {"ungroup", PROCESSES, ungroup, NULL},
+    {"expand", TRACKS, expand, NULL},
+    {"expand-all", TRACKS, expand_all, NULL},
     {"move-up", PROCESSES, move_up, NULL},
     {"move-down", PROCESSES, move_down, NULL},
     {"reset-rows", TRACE, reset_rows, NULL},
@@ -179,6 +193,8 @@ static gboolean is_met(LcSession *session, Need need)
         return session->trace->totals->has_time != 0;
     case TICKS:
         return session->trace->totals->has_time && !session->trace->totals->time_is_ns;
+    case TRACKS:
+        return session->trace->totals->has_time && session->trace->totals->n_marks > 0;
     case FOCUS:
         return session->focus != LC_NO_EVENT;
     case PROCESSES:

@@ -27,6 +27,18 @@ static void clock_or_link(gsize task, guint worker G_GNUC_UNUSED, gpointer data)
         lc_edges_derive_effects(finish->trace, &finish->error);
 }
 
+static void find_blocked(LcTrace *trace)
+{
+    for (guint32 p = 0; p < trace->totals->n_processes; p++) {
+        LcProcess *process = &trace->processes[p];
+
+        process->is_blocked =
+            process->n_events > 0 &&
+            (lc_trace_cell(trace, p, lc_process_end(process) - 1, LC_COLUMN_FLAGS) & LC_IS_UNFINISHED);
+        trace->totals->n_blocked += process->is_blocked;
+    }
+}
+
 gboolean lc_load_finish(LcTrace *trace, LcProgress *progress, GError **error)
 {
     g_autoptr(GArray) cuts = g_array_new(FALSE, FALSE, sizeof(LcEdge));
@@ -48,6 +60,7 @@ gboolean lc_load_finish(LcTrace *trace, LcProgress *progress, GError **error)
     if (cuts->len > 0 && !lc_edges_derive_effects(trace, error))
         return FALSE;
     lc_match_count_unmatched(trace);
+    find_blocked(trace);
     return TRUE;
 }
 

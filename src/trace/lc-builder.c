@@ -173,6 +173,7 @@ void lc_linking_order(LcLinking *linking, LcEdge edge)
 {
     guint32 junction = lc_linking_add_junction(linking);
 
+    linking->trace->totals->n_orders++;
     lc_linking_add(linking, edge.from, junction);
     lc_linking_add(linking, junction, edge.to);
 }
@@ -202,6 +203,7 @@ LcNodeRef lc_builder_add_junction(LcBuilder *builder)
     lc_builder_count_events(builder, 1);
     pthread_mutex_lock(&builder->lock);
     LcNodeRef junction = {LC_NO_PROCESS, builder->totals.n_junctions++};
+    builder->totals.n_orders++;
     pthread_mutex_unlock(&builder->lock);
     return junction;
 }

@@ -36,7 +36,8 @@ typedef struct {
     Key key;
     guint32 head; /* the first send that nobody has taken */
     guint32 tail;
-    gint32 surplus; /* of sends over takers */
+    gint32 surplus; /* of sends over the takers that surely took one */
+    gint32 n_open;  /* takers that never completed, since the last that did */
     guint32 sending_thread;
     guint32 taking_thread;
     guint8 is_shared;  /* by threads, which MPI does not order */
@@ -240,7 +241,12 @@ static inline void add_taker(Desk *desk, guint32 process, Taker taker, const Key
     if (taker.role == TAKES) {
         Channel *channel = channel_at(desk, taker.channel);
 
-        channel->surplus--;
+        /* An open one has its message if a later one does. */
+        channel->n_open++;
+        if (taker.receive != LC_NO_EVENT || taker.is_probe) {
+            channel->surplus -= channel->n_open;
+            channel->n_open = 0;
+        }
         note_thread(channel, &channel->taking_thread, process);
     }
     desk->has_ghosts |= taker.role == HAUNTS;
@@ -339,7 +345,6 @@ static void list_takers(Desk *desk, guint32 process)
             }
         }
     }
-    desk->has_ghosts |= gap != LC_NO_EVENT;
 }
 
 static gboolean is_haunted(const Desk *desk, Key key)
@@ -357,7 +362,7 @@ static gboolean is_haunted(const Desk *desk, Key key)
 typedef enum { SURE, LIKELY, UNKNOWN } Confidence;
 
 /* Records that are missing may have shifted the queue. If so, the counts mostly give it away;
- * they cannot if both sides lack some. */
+ * they cannot where sends are missing, which need not have been received. */
 static Confidence judge(const Desk *desk, const Channel *channel, const Send *send, gboolean is_blind)
 {
     LcEventId gap = desk->pairing->gaps[send->process];
@@ -367,7 +372,7 @@ static Confidence judge(const Desk *desk, const Channel *channel, const Send *se
     if (channel->surplus != 0 && ((follows_ghost && (channel->surplus > 0 || follows_lost_send)) ||
                                   (follows_lost_send && channel->surplus < 0)))
         return UNKNOWN;
-    if ((follows_ghost || follows_lost_send) && gap != LC_NO_EVENT && desk->has_ghosts)
+    if (follows_lost_send || (follows_ghost && gap != LC_NO_EVENT))
         return LIKELY;
     return channel->is_shared ? LIKELY : SURE;
 }

@@ -150,16 +150,6 @@ gconstpointer lc_trace_find(const LcTrace *trace, LcSectionId id, gsize item_siz
     return NULL;
 }
 
-LcEventId lc_trace_first_unfinished(const LcTrace *trace, guint32 process)
-{
-    LcEventId event = lc_process_end(&trace->processes[process]);
-
-    while (event > trace->processes[process].first_event &&
-           (lc_trace_cell(trace, process, event - 1, LC_COLUMN_FLAGS) & LC_IS_UNFINISHED))
-        event--;
-    return event;
-}
-
 gboolean lc_trace_check(const LcTrace *trace, GError **error)
 {
     return !trace->lost ||

@@ -60,6 +60,7 @@ typedef struct {
     guint32 max_lamport;
     guint64 n_messages;
     guint64 n_collectives;
+    guint64 n_orders; /* the junctions that are no collective's */
     guint64 n_slices;
     guint64 n_marks; /* slices and counter values */
     guint64 n_unmatched_sends;
@@ -70,7 +71,7 @@ typedef struct {
     guint32 has_time;   /* on every event */
     guint32 time_is_ns; /* otherwise ticks */
     LcStringId format;
-    guint32 padding;
+    guint32 n_blocked;
     LcWarning warnings[LC_N_CAUSES];
 } LcTotals;
 
@@ -86,6 +87,7 @@ typedef struct {
     guint32 leader; /* the first thread of its rank; mostly itself */
     guint32 first_track;
     guint32 n_tracks;
+    guint32 is_blocked; /* its last event is LC_IS_UNFINISHED */
 } LcProcess;
 
 /* The calls in use, sorted by kind and name. */
@@ -298,8 +300,11 @@ const char *lc_trace_process_properties(const LcTrace *trace, guint32 process);
 /* The first event of a process whose Lamport clock is at least `lamport`, or the process's end. */
 LcEventId lc_trace_seek_lamport(const LcTrace *trace, guint32 process, guint64 lamport);
 
-/* The first of the events for the call that a process was in at the end, or the process's end. */
-LcEventId lc_trace_first_unfinished(const LcTrace *trace, guint32 process);
+/* Whether a pass over all its events takes less than a frame. */
+static inline gboolean lc_trace_is_small(const LcTrace *trace)
+{
+    return trace->totals->n_events <= 250000;
+}
 
 /* Fails if the trace is `lost`. What was computed from it must then be thrown away. */
 gboolean lc_trace_check(const LcTrace *trace, GError **error);

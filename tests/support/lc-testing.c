@@ -145,6 +145,7 @@ void lc_test_write(const char *path, gconstpointer bytes, gsize size)
 
     g_mkdir_with_parents(folder, 0700);
     g_assert_true(g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    g_assert_no_errno(truncate(path, (off_t)size)); /* GLib 2.74 leaves what lay beyond */
 }
 
 void lc_test_patch(const char *path, gsize offset, gconstpointer bytes, gsize size)
