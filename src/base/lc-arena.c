@@ -79,3 +79,15 @@ gpointer lc_arena_alloc(LcArena *arena, gsize size, GError **error)
         lc_fail(error, LC_ERROR_LIMIT, _("there is not enough memory for this trace"));
     return memory;
 }
+
+void lc_array_reserve(GArray *array, gsize count)
+{
+    guint length = array->len;
+    gsize size = (length + count) * g_array_get_element_size(array);
+
+    g_array_set_size(g_array_set_size(array, (guint)MIN(length + count, G_MAXINT32)), length);
+
+    gsize skipped = -(guintptr)array->data % LC_HUGE_PAGE;
+    if (size >= skipped + LC_HUGE_PAGE)
+        madvise(array->data + skipped, (size - skipped) / LC_HUGE_PAGE * LC_HUGE_PAGE, MADV_HUGEPAGE);
+}

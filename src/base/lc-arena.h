@@ -14,3 +14,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcArena, lc_arena_free)
 
 /* Safe from several threads. Aligned to a cache line. Fails when memory runs out. */
 gpointer lc_arena_alloc(LcArena *arena, gsize size, GError **error);
+
+/* Makes room for `count` more items, in huge pages if they are many. */
+void lc_array_reserve(GArray *array, gsize count);

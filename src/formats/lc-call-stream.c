@@ -91,6 +91,8 @@ void lc_call_trace_finish(LcCallTrace *trace)
 void lc_call_stream_begin(LcCallStream *stream, LcCallTrace *trace, LcProcessWriter *writer)
 {
     *stream = (LcCallStream){.trace = trace, .writer = writer, .now = G_MININT64};
+    stream->blank =
+        (LcEvent){.flags = LC_HAS_START | LC_HAS_END, .partner = LC_NO_PARTNER, .offset = LC_NO_OFFSET};
     lc_track_writer_init(&stream->tracks, trace->builder, writer->process, writer->scratch);
 }
 
@@ -139,12 +141,10 @@ LcEvent *lc_call_stream_add(LcCallStream *stream, gint64 time, LcKind kind, LcSt
     }
 
     LcEvent *event = &stream->held[stream->n_held++];
-    *event = (LcEvent){.kind = kind,
-                       .flags = LC_HAS_START | LC_HAS_END,
-                       .call = call ? call->name : fallback,
-                       .start = call ? call->start : stream->now,
-                       .partner = LC_NO_PARTNER,
-                       .offset = LC_NO_OFFSET};
+    *event = stream->blank;
+    event->kind = kind;
+    event->call = call ? call->name : fallback;
+    event->start = call ? call->start : stream->now;
     if (call != NULL) {
         call->key |= LC_REGION_HAS_RECORDS;
         event->flags |= call->key & LC_REGION_IS_BLOCKING ? LC_IS_BLOCKING : 0U;

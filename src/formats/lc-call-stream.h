@@ -72,6 +72,7 @@ typedef struct {
     LcCallTrace *trace;
     LcProcessWriter *writer;
     LcTrackWriter tracks;
+    LcEvent blank; /* copying it is faster than the string instruction that clears one */
     LcEvent *held;
     guint n_held;
     guint capacity;

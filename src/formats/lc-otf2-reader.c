@@ -275,17 +275,17 @@ static Survey survey_location(const Reader *reader, OTF2_LocationRef location, c
 }
 
 /* They hold the clock's offsets, and the tables that translate the location's ids. */
-static gboolean read_local_definitions(const Reader *reader, OTF2_Reader *archive, OTF2_LocationRef location)
+static gboolean read_local_definitions(const Reader *reader, OTF2_Reader *archive, OTF2_LocationRef location,
+                                       uint64_t *count)
 {
     Survey survey = survey_location(reader, location, "def");
-    uint64_t count;
 
     if (survey.failure != 0 || survey.is_cut)
         return survey.failure == ENOENT;
 
     OTF2_DefReader *definitions = OTF2_Reader_GetDefReader(archive, location);
     gboolean is_read = definitions != NULL &&
-                       OTF2_Reader_ReadAllLocalDefinitions(archive, definitions, &count) == OTF2_SUCCESS;
+                       OTF2_Reader_ReadAllLocalDefinitions(archive, definitions, count) == OTF2_SUCCESS;
     if (definitions != NULL)
         OTF2_Reader_CloseDefReader(archive, definitions);
     return is_read;
@@ -293,12 +293,17 @@ static gboolean read_local_definitions(const Reader *reader, OTF2_Reader *archiv
 
 /* Returns FALSE if libotf2 fails. */
 static gboolean read_sound_records(const Reader *reader, OTF2_Reader *archive, OTF2_LocationRef location,
-                                   guint64 limit, LcOtf2Line *line, guint64 *total)
+                                   guint64 limit, gboolean has_definitions, LcOtf2Line *line, guint64 *total)
 {
     OTF2_EvtReader *events = OTF2_Reader_GetEvtReader(archive, location);
     gboolean is_sound = events != NULL && OTF2_Reader_RegisterEvtCallbacks(archive, events, reader->callbacks,
                                                                            line) == OTF2_SUCCESS;
 
+    /* libotf2 would look for them on every record. */
+    if (is_sound && !has_definitions) {
+        OTF2_EvtReader_ApplyMappingTables(events, false);
+        OTF2_EvtReader_ApplyClockOffsets(events, false);
+    }
     for (uint64_t count = RECORDS_PER_STEP; is_sound && count == RECORDS_PER_STEP && *total < limit;
          *total += count) {
         if (lc_builder_is_aborted(reader->definitions.calls.builder) ||
@@ -317,6 +322,7 @@ static void read_records(const Reader *reader, OTF2_Reader *archive, const LcOtf
                          LcOtf2Line *line)
 {
     Survey survey = survey_location(reader, location->id, "evt");
+    uint64_t n_definitions = 0;
     guint64 total = 0;
 
     lc_otf2_catch_errors();
@@ -327,9 +333,10 @@ static void read_records(const Reader *reader, OTF2_Reader *archive, const LcOtf
     guint64 limit = MIN(survey.n_sound_records, (guint64)MAX(survey.size, 0));
     if (survey.failure != 0)
         lc_otf2_line_warn(line, LC_CAUSE_UNREADABLE_FILE, "%s", g_strerror(survey.failure));
-    else if (!read_local_definitions(reader, archive, location->id))
+    else if (!read_local_definitions(reader, archive, location->id, &n_definitions))
         lc_otf2_line_warn(line, LC_CAUSE_UNREADABLE_FILE, "%" G_GUINT64_FORMAT ".def", location->id);
-    else if (limit > 0 && !read_sound_records(reader, archive, location->id, limit, line, &total))
+    else if (limit > 0 &&
+             !read_sound_records(reader, archive, location->id, limit, n_definitions > 0, line, &total))
         lc_otf2_line_warn(line, LC_CAUSE_BAD_RECORD, "%s", lc_otf2_complaint());
     else if (survey.is_cut)
         lc_otf2_line_warn(line, LC_CAUSE_CUT_FILE, "%s", "");

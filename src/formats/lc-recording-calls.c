@@ -99,12 +99,15 @@ static void return_from_call(LcRankFile *file, LcRecordedThread *thread)
     thread->is_in_call = FALSE;
 }
 
-static void open_request(LcRankFile *file, const Request *contents)
+static void open_request(LcRankFile *file, const LcEvent *event, LcNodeRef place, guint32 communicator)
 {
     Request *request = file->spare_requests ? file->spare_requests : g_new0(Request, 1);
 
     file->spare_requests = request->next_spare;
-    *request = *contents;
+    request->event = *event;
+    request->place = place;
+    request->communicator = communicator;
+    request->epoch = 0;
     lc_map_set_pointer(&file->requests, file->next_request++, request);
 }
 
@@ -204,11 +207,10 @@ static gboolean read_operation(LcRankFile *file, guint type)
     gint32 partner = lc_recorded_partner(communicator, peer);
     gboolean is_request = (mode & LC_MODE_REQUEST) != 0;
     LcNodeRef place = next_event(thread);
-    LcEvent *event =
-        &hold(thread, &(LcEvent){.flags = is_request ? 0U : LC_IS_BLOCKING,
-                                 .partner = LC_NO_PARTNER,
-                                 .communicator = communicator->group ? communicator->group->name : 0})
-             ->event;
+    LcEvent *event = &hold(thread, &file->blank)->event;
+
+    event->flags = is_request ? 0U : LC_IS_BLOCKING;
+    event->communicator = communicator->group ? communicator->group->name : 0;
 
     thread->communicator = (guint32)number;
     if (type == LC_RECORD_SEND) {
@@ -228,7 +230,7 @@ static gboolean read_operation(LcRankFile *file, guint type)
         set_pattern(event, partner, peer, tag, size);
     }
     if (is_request)
-        open_request(file, &(Request){.event = *event, .place = place, .communicator = (guint32)number});
+        open_request(file, event, place, (guint32)number);
     return TRUE;
 }
 
@@ -268,7 +270,7 @@ static gboolean read_take(LcRankFile *file)
 
         event->kind = request.event.kind = LC_KIND_OTHER;
         event->flags &= ~(guint32)LC_IS_POSTING;
-        open_request(file, &request);
+        open_request(file, &request.event, request.place, request.communicator);
     } else {
         hold_sequel(thread, &request, LC_KIND_RECV)->event.flags |= LC_IS_BLOCKING;
     }

@@ -60,6 +60,7 @@ typedef struct {
 
     LcRecordedThread *threads;
     LcRecordedThread *thread; /* whose records these are */
+    LcEvent blank;
     GString *pairs;
     LcWarning warnings[LC_N_CAUSES];
 } LcRankFile;

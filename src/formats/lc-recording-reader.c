@@ -263,6 +263,7 @@ static gboolean read_rank(LcInput *input, guint worker, gpointer data)
                        .next_request = 1,
                        .threads = threads,
                        .thread = threads,
+                       .blank = {.partner = LC_NO_PARTNER},
                        .pairs = pairs};
 
     threads[0].writer = reader->writers[worker];

@@ -16,7 +16,8 @@ recorder_sources = \
 
 if ENABLE_RECORDER
 recorder_PROGRAMS += lightcone-recorder.so
-lightcone_recorder_so_SOURCES = src/recorder/lc-calls.h src/recorder/lc-preload.c src/recorder/lc-say.h
+lightcone_recorder_so_SOURCES = src/recorder/lc-calls.h src/recorder/lc-preload.c src/recorder/lc-say.h \
+	src/recorder/lc-thread.h
 lightcone_recorder_so_CPPFLAGS = $(recorder_cppflags)
 lightcone_recorder_so_CFLAGS = $(recorder_cflags)
 lightcone_recorder_so_LDFLAGS = $(recorder_ldflags)

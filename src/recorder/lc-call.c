@@ -6,8 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Reading the clock would cost more than a failed poll does. */
-#define POLLS_PER_READING 64
 #define LONGEST_COMMAND_LINE 8192
 
 bool lc_recorder_is_threaded;
@@ -105,6 +103,8 @@ void lc_call_open(LcCall *call)
 {
     if (call->is_open)
         return;
+    if (call->thread->fold_offset != 0)
+        lc_call_update_fold(call->thread, false);
 
     uint64_t site = lc_site_number(call);
     lc_call_resume(call);
@@ -171,37 +171,20 @@ void lc_call_put_done(uint64_t request, int index, uint32_t outcome, const MPI_S
     }
 }
 
-static void store(uint8_t *field, uint64_t number)
+void lc_call_update_fold(const LcThread *thread, bool reads_clock)
 {
-    number = htole64(number);
-    memcpy(field, &number, sizeof number);
-}
-
-bool lc_call_fold(const LcCall *call)
-{
-    LcThread *thread = call->thread;
-
-    /* Another thread may have moved the window on. */
-    if (thread->fold_offset == 0 || thread->fold_offset < lc_journal.window_offset)
-        return false;
-
-    uint8_t *fields = lc_journal.window + (thread->fold_offset - lc_journal.window_offset);
-    store(fields, ++thread->n_polls);
-    if (thread->n_polls < POLLS_PER_READING / 8 || thread->n_polls % POLLS_PER_READING == 0)
-        store(fields + sizeof(uint64_t), lc_journal_clock() - thread->fold_start);
-    return true;
+    lc_journal_change(thread->fold_offset, thread->n_polls);
+    if (reads_clock)
+        lc_journal_change(thread->fold_offset + sizeof(uint64_t), lc_journal_clock() - thread->fold_start);
 }
 
 void lc_call_begin_fold(LcCall *call)
 {
     lc_put(LC_RECORD_POLLS);
-
-    uint8_t *fields = lc_journal_reserve();
     call->is_open = false;
-    call->thread->fold_offset = lc_journal.is_open ? lc_journal_offset() : 0;
+    call->thread->fold_offset = lc_journal_offset();
     call->thread->fold_start = lc_journal.last_time;
     call->thread->n_polls = 1;
-    store(fields, 1);
-    store(fields + sizeof(uint64_t), 0);
-    lc_journal.next += 2 * sizeof(uint64_t);
+    lc_put_fixed(1);
+    lc_put_fixed(0);
 }

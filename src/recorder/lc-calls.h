@@ -153,11 +153,11 @@
     X(Waitall, WAIT(count, requests, &statuses, count), lc_batch_end_all(&batch, NULL), REQUESTS, STATUSES) \
     X(Waitany, WAIT(count, requests, &status, 1), lc_batch_end_some(&batch, NULL, NULL, index), REQUESTS, (int *, index), STATUS) \
     X(Waitsome, WAIT(count, requests, &statuses, count), lc_batch_end_some(&batch, NULL, n_done, indices), REQUESTS, SOME, STATUSES) \
-    X(Test, TEST(1, request, &status, 1), lc_batch_end_all(&batch, flag), REQUEST, FLAG, STATUS) \
-    X(Testall, TEST(count, requests, &statuses, count), lc_batch_end_all(&batch, flag), REQUESTS, FLAG, STATUSES) \
-    X(Testany, TEST(count, requests, &status, 1), lc_batch_end_some(&batch, flag, NULL, index), REQUESTS, (int *, index), FLAG, STATUS) \
-    X(Testsome, TEST(count, requests, &statuses, count), lc_batch_end_some(&batch, n_done, n_done, indices), REQUESTS, SOME, STATUSES) \
-    X(Request_get_status, TEST(1, &handle, &status, 1), lc_batch_end_all(&batch, flag), (MPI_Request, handle), FLAG, STATUS) \
+    X(Test, TEST(1, request, &status, 1), UNLESS_FOLDED(flag) lc_batch_end_all(&batch, flag), REQUEST, FLAG, STATUS) \
+    X(Testall, TEST(count, requests, &statuses, count), UNLESS_FOLDED(flag) lc_batch_end_all(&batch, flag), REQUESTS, FLAG, STATUSES) \
+    X(Testany, TEST(count, requests, &status, 1), UNLESS_FOLDED(flag) lc_batch_end_some(&batch, flag, NULL, index), REQUESTS, (int *, index), FLAG, STATUS) \
+    X(Testsome, TEST(count, requests, &statuses, count), UNLESS_FOLDED(n_done) lc_batch_end_some(&batch, n_done, n_done, indices), REQUESTS, SOME, STATUSES) \
+    X(Request_get_status, TEST(1, &handle, &status, 1), UNLESS_FOLDED(flag) lc_batch_end_all(&batch, flag), (MPI_Request, handle), FLAG, STATUS) \
     COLLECTIVE_FORMS(X, X4, , Barrier, Ibarrier, ALL_TO_ALL, NO_ROOT, UNKNOWN_SIZE, COMM) \
     CHILD(X, Comm_dup, COPY, NEW_COMM) \
     CHILD(X, Comm_dup_with_info, COPY, INFO, NEW_COMM) \
@@ -224,8 +224,8 @@ typedef enum { LC_CALLS(LC_CALL_ID) LC_N_CALLS } LcCallId;
 
 typedef void (*LcFunction)(void);
 
-/* The one function that a recorder exports. It is given the library's own calls and their names,
- * and replaces each of `entries` with a wrapper, which takes the caller's address as one more
+/* The one function that a recorder exports. It is given the names of the calls, and the library's own
+ * functions as `entries`. It replaces each with a wrapper, which takes the caller's address as one more
  * argument. */
-typedef void (*LcAttachFunc)(const LcFunction *library, const char *const *names, LcFunction *entries);
+typedef void (*LcAttachFunc)(const char *const *names, LcFunction *entries);
 #define LC_ATTACH_NAME "lc_recorder_attach"

@@ -61,6 +61,7 @@ static int map_window(uint64_t offset, size_t size)
     if (window_size > 0)
         munmap(lc_journal.window, window_size);
     lc_journal.window = window;
+    lc_journal.committed = NULL;
     lc_journal.window_offset = offset;
     lc_journal.next = window + (position - offset);
     lc_journal.end = window + size;
@@ -95,6 +96,24 @@ void lc_journal_grow(void)
     if (!lc_journal.is_open)
         lc_journal.next = nowhere;
     errno = saved_errno;
+}
+
+void lc_put_fixed(uint64_t number)
+{
+    number = htole64(number);
+    memcpy(lc_journal_reserve(), &number, sizeof number);
+    lc_journal.next += sizeof number;
+}
+
+void lc_journal_change(uint64_t offset, uint64_t number)
+{
+    number = htole64(number);
+    if (!lc_journal.is_open)
+        return;
+    if (offset >= lc_journal.window_offset)
+        memcpy(lc_journal.window + (offset - lc_journal.window_offset), &number, sizeof number);
+    else if (pwrite(fd, &number, sizeof number, (off_t)offset) < 0)
+        lc_journal_close(LC_RECORDING_OUT_OF_SPACE);
 }
 
 void lc_put_text(const char *text)
@@ -202,7 +221,6 @@ void lc_journal_close(LcRecordingState state)
     lc_journal.header->state = htole32(state);
     munmap(lc_journal.window, window_size);
     lc_journal.window = lc_journal.next = nowhere;
-    lc_journal.window_offset = UINT64_MAX / 2;
     lc_journal.end = nowhere + sizeof nowhere;
     if (ftruncate(fd, (off_t)le64toh(lc_journal.header->length)) == 0)
         close(fd);

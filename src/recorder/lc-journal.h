@@ -8,19 +8,19 @@
 
 #include <endian.h>
 #include <stdbool.h>
-#include <stddef.h>
 
 typedef struct {
     uint8_t *next;
     uint8_t *end;
     uint8_t *window;
     uint64_t window_offset;
+    uint8_t *committed; /* `next`, when it last was */
     uint64_t last_time;
     LcRecordingHeader *header;
     _Atomic bool is_open;
 } LcJournal;
 
-extern LcJournal lc_journal;
+extern __attribute__((visibility("hidden"))) LcJournal lc_journal;
 
 /* Says why if it cannot. */
 bool lc_journal_open(unsigned rank, unsigned n_ranks);
@@ -53,6 +53,10 @@ static inline void lc_put(uint64_t number)
     lc_journal.next = at + 1;
 }
 
+/* A field of eight bytes, which can be changed later. */
+void lc_put_fixed(uint64_t number);
+void lc_journal_change(uint64_t offset, uint64_t number);
+
 void lc_put_text(const char *text);
 
 /* The time since the one put before. */
@@ -70,8 +74,10 @@ static inline uint64_t lc_journal_offset(void)
 }
 
 /* Makes all that was put part of the recording. */
-static inline void lc_journal_commit(void)
+__attribute__((always_inline)) static inline void lc_journal_commit(void)
 {
-    if (lc_journal.is_open)
+    if (lc_journal.next != lc_journal.committed && lc_journal.is_open) {
         __atomic_store_n(&lc_journal.header->length, htole64(lc_journal_offset()), __ATOMIC_RELEASE);
+        lc_journal.committed = lc_journal.next;
+    }
 }

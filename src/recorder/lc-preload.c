@@ -8,6 +8,7 @@
 #include "formats/lc-recording-layout.h"
 #include "recorder/lc-calls.h"
 #include "recorder/lc-say.h"
+#include "recorder/lc-thread.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -22,9 +23,9 @@
 static const char *const profiling_names[LC_N_CALLS] = {LC_CALLS(CALL_NAME)};
 
 static const char *names[LC_N_CALLS];
-static LcFunction library_calls[LC_N_CALLS];
-static LcFunction entries[LC_N_CALLS];
-static atomic_int is_attached;
+static _Atomic LcFunction entries[LC_N_CALLS];
+
+_Thread_local LcThread lc_recorder_thread;
 
 /* A symbol that only the libraries with that binary interface have. */
 static const struct {
@@ -81,6 +82,8 @@ static LcAttachFunc load_recorder(void *library)
 static void attach(const void *caller)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static bool is_attached;
+    LcFunction found[LC_N_CALLS];
 
     pthread_mutex_lock(&lock);
     if (!is_attached) {
@@ -90,22 +93,24 @@ static void attach(const void *caller)
         /* Stand-ins for MPI, in serial builds, have no profiling names. */
         for (int id = 0; id < LC_N_CALLS; id++) {
             names[id] = profiling_names[id] + 1;
-            entries[id] = library_calls[id] =
+            found[id] =
                 (LcFunction)(library ? dlsym(library, profiling_names[id]) : find_symbol(names[id], caller));
         }
 
         LcAttachFunc recorder =
             library && getenv(LC_RECORDING_FOLDER_VARIABLE) ? load_recorder(library) : NULL;
         if (recorder != NULL)
-            recorder(library_calls, names, entries);
-        is_attached = 1;
+            recorder(names, found);
+        for (int id = 0; id < LC_N_CALLS; id++)
+            entries[id] = found[id];
+        is_attached = true;
     }
     pthread_mutex_unlock(&lock);
 }
 
 static inline LcFunction find_entry(LcCallId id, const void *caller)
 {
-    if (__builtin_expect(!atomic_load_explicit(&is_attached, memory_order_acquire), 0))
+    if (__builtin_expect(entries[id] == NULL, 0))
         attach(caller);
     return entries[id];
 }

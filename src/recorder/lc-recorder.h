@@ -6,31 +6,23 @@
 
 #include "base/lc-map.h"
 #include "recorder/lc-calls.h"
+#include "recorder/lc-thread.h"
 
 #include <mpi.h>
 #include <pthread.h>
+#include <string.h>
+
+#pragma GCC visibility push(hidden)
 
 /* The library's own calls; the PMPI names lead back into the recorder. */
-extern const LcFunction *lc_library;
+extern LcFunction lc_library[LC_N_CALLS];
 extern const char *const *lc_call_names;
 #define LC_REAL(Name) ((__typeof__(&PMPI_##Name))lc_library[LC_CALL_##Name])
 
+#define LC_INLINE static inline __attribute__((always_inline))
+
 /* Aborts when memory runs out. */
 void *lc_allocate(size_t count, size_t size);
-
-typedef struct {
-    bool is_inside;  /* of a call, so that those which the library makes itself pass through */
-    uint32_t number; /* from 1; 0 before its first record */
-
-    /* Its last record, if that is a run of failed polls. */
-    uint64_t fold_offset;
-    uint64_t fold_start;
-    uint64_t n_polls;
-
-    /* The requests that it last waited for have this epoch. */
-    uint64_t epoch;
-    uint64_t n_awaited;
-} LcThread;
 
 /* The beginning of a send, receive, probe or collective, as it is written. */
 typedef struct {
@@ -65,14 +57,14 @@ void lc_recorder_start(LcThread *thread);
 extern bool lc_recorder_is_threaded;
 extern pthread_mutex_t lc_recorder_mutex;
 
-static inline void lc_recorder_lock(void)
+LC_INLINE void lc_recorder_lock(void)
 {
     if (lc_recorder_is_threaded)
         pthread_mutex_lock(&lc_recorder_mutex);
 }
 
 /* Commits what was written. */
-static inline void lc_recorder_unlock(void)
+LC_INLINE void lc_recorder_unlock(void)
 {
     lc_journal_commit();
     if (lc_recorder_is_threaded)
@@ -100,9 +92,27 @@ void lc_call_put_done(uint64_t request, int index, uint32_t outcome, const MPI_S
 /* The outcome that an error code stands for. */
 uint32_t lc_outcome_of(int error);
 
-/* Counts a failed poll into the thread's run of them. Returns FALSE if there is none; then open
+/* Updating the file, or reading the clock, would cost more than a failed poll does. So after the
+ * first few, that is done every so often, and when the thread goes on to something else. */
+#define LC_POLLS_PER_UPDATE 64
+
+void lc_call_update_fold(const LcThread *thread, bool reads_clock);
+
+/* Counts a failed poll into the thread's run of them. Returns false if there is none; then open
  * the call, say what it polls, and begin one. */
-bool lc_call_fold(const LcCall *call);
+LC_INLINE bool lc_call_fold(LcThread *thread)
+{
+    if (thread->fold_offset == 0)
+        return false;
+
+    bool is_due = ++thread->n_polls < LC_POLLS_PER_UPDATE / 8 || thread->n_polls % LC_POLLS_PER_UPDATE == 0;
+
+    /* Only the first thread is sure to make another call. */
+    if (is_due || thread->number > 1)
+        lc_call_update_fold(thread, is_due);
+    return true;
+}
+
 void lc_call_begin_fold(LcCall *call);
 
 /* lc-sites.c */
@@ -157,10 +167,52 @@ typedef struct {
     MPI_Status small_statuses[LC_SMALL_BATCH];
 } LcBatch;
 
-/* Gives `*statuses` room if the program ignores them. */
-void lc_batch_begin(LcBatch *batch, LcCall *call, bool waits, int count, const MPI_Request *handles,
-                    MPI_Status **statuses, int n_statuses);
+void lc_batch_enlarge(LcBatch *batch, int n_statuses);
+void lc_batch_claim(LcBatch *batch);
+void lc_batch_put_awaited(LcBatch *batch);
+
+/* Gives `*statuses` room if the program ignores them. Programs poll by the million, so what a
+ * failed poll needs is inline. */
+LC_INLINE void lc_batch_begin(LcBatch *batch, LcCall *call, bool waits, int count, const MPI_Request *handles,
+                              MPI_Status **statuses, int n_statuses)
+{
+    bool ignores_statuses = *statuses == MPI_STATUS_IGNORE;
+
+    batch->call = call;
+    batch->count = handles != NULL && count > 0 ? count : 0;
+    batch->places = handles;
+    batch->handles = batch->small_handles;
+    batch->requests = batch->small_requests;
+    batch->statuses = batch->small_statuses;
+    batch->is_claimed = false;
+    batch->large = NULL;
+    if (batch->count > LC_SMALL_BATCH)
+        lc_batch_enlarge(batch, ignores_statuses ? n_statuses : 0);
+    if (batch->count == 1)
+        batch->handles[0] = handles[0];
+    else if (batch->count > 0)
+        memcpy(batch->handles, handles, (size_t)batch->count * sizeof *handles);
+    if (ignores_statuses)
+        *statuses = batch->statuses;
+    batch->statuses = *statuses;
+    call->is_batch = true;
+
+    /* Once MPI has freed a handle, another thread may be given it. */
+    if (waits)
+        lc_batch_put_awaited(batch);
+    else if (lc_recorder_is_threaded)
+        lc_batch_claim(batch);
+}
+
+/* Whether the test has failed again, and leaves nothing more to do. */
+LC_INLINE bool lc_batch_folds(const LcBatch *batch, const int *success)
+{
+    return batch->call->result == MPI_SUCCESS && *success == 0 && !batch->is_claimed &&
+           batch->large == NULL && lc_call_fold(batch->call->thread);
+}
 
 /* `success` is NULL for a Wait. Without `n_done`, there is one index. */
 void lc_batch_end_all(LcBatch *batch, const int *success);
 void lc_batch_end_some(LcBatch *batch, const int *success, const int *n_done, const int *indices);
+
+#pragma GCC visibility pop

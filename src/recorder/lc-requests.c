@@ -2,8 +2,6 @@
  * once the same handle, so a handle stands for a queue of requests. */
 #include "recorder/lc-recorder.h"
 
-#include <string.h>
-
 /* Within a queue, the request that was stored at the same address is the one meant. */
 #define LONGEST_SEARCH 32
 
@@ -184,7 +182,7 @@ static bool is_active(const LcRequest *request)
     return request != NULL && request->number != 0;
 }
 
-static void claim(LcBatch *batch)
+void lc_batch_claim(LcBatch *batch)
 {
     for (int i = 0; i < batch->count && !batch->is_claimed; i++)
         batch->requests[i] =
@@ -194,14 +192,14 @@ static void claim(LcBatch *batch)
 
 /* A loop around MPI_Waitany would list all its requests each time, so only new ones are written
  * where the rest are those of the thread's last wait. */
-static void put_awaited(LcBatch *batch)
+void lc_batch_put_awaited(LcBatch *batch)
 {
     LcThread *thread = batch->call->thread;
     uint64_t n_kept = 0;
     uint64_t n_operations[2] = {0}; /* of the new requests, and of those kept */
 
     lc_call_open(batch->call);
-    claim(batch);
+    lc_batch_claim(batch);
     for (int i = 0; i < batch->count; i++) {
         const LcRequest *request = batch->requests[i];
         bool is_kept = is_active(request) && request->epoch != 0 && request->epoch == thread->epoch;
@@ -230,41 +228,15 @@ static void put_awaited(LcBatch *batch)
     }
 }
 
-void lc_batch_begin(LcBatch *batch, LcCall *call, bool waits, int count, const MPI_Request *handles,
-                    MPI_Status **statuses, int n_statuses)
+void lc_batch_enlarge(LcBatch *batch, int n_statuses)
 {
-    bool ignores_statuses = *statuses == MPI_STATUS_IGNORE;
-    size_t size = handles != NULL && count > 0 ? (size_t)count : 0;
+    size_t count = (size_t)batch->count;
 
-    batch->call = call;
-    batch->count = (int)size;
-    batch->places = handles;
-    batch->handles = batch->small_handles;
-    batch->requests = batch->small_requests;
-    batch->statuses = batch->small_statuses;
-    batch->is_claimed = false;
-    batch->large = NULL;
-    if (size > LC_SMALL_BATCH) {
-        size_t n_own = ignores_statuses ? (size_t)n_statuses : 0;
-
-        batch->large =
-            lc_allocate(size * (sizeof(LcRequest *) + sizeof *handles) + n_own * sizeof **statuses, 1);
-        batch->requests = batch->large;
-        batch->statuses = (MPI_Status *)(batch->requests + size);
-        batch->handles = (MPI_Request *)(batch->statuses + n_own);
-    }
-    for (size_t i = 0; i < size; i++)
-        batch->handles[i] = handles[i];
-    if (ignores_statuses)
-        *statuses = batch->statuses;
-    batch->statuses = *statuses;
-    call->is_batch = true;
-
-    /* Once MPI has freed a handle, another thread may be given it. */
-    if (waits)
-        put_awaited(batch);
-    else if (lc_recorder_is_threaded)
-        claim(batch);
+    batch->large = lc_allocate(
+        count * (sizeof(LcRequest *) + sizeof(MPI_Request)) + (size_t)n_statuses * sizeof(MPI_Status), 1);
+    batch->requests = batch->large;
+    batch->statuses = (MPI_Status *)(batch->requests + count);
+    batch->handles = (MPI_Request *)(batch->statuses + n_statuses);
 }
 
 /* `position` is that of its status. */
@@ -302,11 +274,11 @@ static void end(LcBatch *batch)
 static bool is_failed_poll(LcBatch *batch, const int *success)
 {
     if (success == NULL || batch->call->result != MPI_SUCCESS || *success != 0) {
-        claim(batch);
+        lc_batch_claim(batch);
         return false;
     }
-    if (!lc_call_fold(batch->call)) {
-        put_awaited(batch);
+    if (!lc_call_fold(batch->call->thread)) {
+        lc_batch_put_awaited(batch);
         lc_call_begin_fold(batch->call);
     }
     return true;

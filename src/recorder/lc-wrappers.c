@@ -1,10 +1,9 @@
 /* Makes a wrapper from each row of lc-calls.h, and has the steps that the rows name. */
 #include "recorder/lc-recorder.h"
 
-const LcFunction *lc_library;
+LcFunction lc_library[LC_N_CALLS];
 const char *const *lc_call_names;
 
-static _Thread_local LcThread own_thread;
 static LcMap messages; /* a matched probe's handle → its request number */
 
 #define NOTHING (void)0
@@ -21,6 +20,8 @@ static LcMap messages; /* a matched probe's handle → its request number */
 #define TEST(...)  \
     LcBatch batch; \
     lc_batch_begin(&batch, call, false, __VA_ARGS__)
+
+#define UNLESS_FOLDED(success) if (!lc_batch_folds(&batch, success))
 
 static inline uint64_t size_of(MPI_Count count, MPI_Datatype type)
 {
@@ -138,7 +139,7 @@ static void take(LcCall *call, uint32_t mode, const MPI_Message *message, uint64
 /* Whether the probe needs no record of its own. */
 static inline bool poll_again(const LcCall *call, const int *flag)
 {
-    return call->result != MPI_SUCCESS || (!*flag && lc_call_fold(call));
+    return call->result != MPI_SUCCESS || (!*flag && lc_call_fold(call->thread));
 }
 
 static void probed(LcCall *call, LcOperation probe, const int *flag, const MPI_Message *message,
@@ -211,9 +212,9 @@ static void started(const LcCall *call)
         lc_recorder_start(call->thread);
 }
 
-static inline bool enter(LcCall *call, LcCallId id, const void *caller)
+LC_INLINE bool enter(LcCall *call, LcCallId id, const void *caller)
 {
-    LcThread *thread = &own_thread;
+    LcThread *thread = &lc_recorder_thread;
 
     if (thread->is_inside || (!lc_journal.is_open && id != LC_CALL_Init && id != LC_CALL_Init_thread))
         return false;
@@ -227,7 +228,7 @@ static inline bool enter(LcCall *call, LcCallId id, const void *caller)
     return true;
 }
 
-static inline void come_back(const LcCall *call)
+LC_INLINE void come_back(const LcCall *call)
 {
     lc_recorder_lock();
     call->thread->is_inside = true;
@@ -235,7 +236,7 @@ static inline void come_back(const LcCall *call)
         lc_call_resume(call);
 }
 
-static inline int leave(LcCall *call)
+LC_INLINE int leave(LcCall *call)
 {
     if (call->is_open)
         lc_call_close(call);
@@ -275,12 +276,11 @@ LC_TYPED_CALLS(CHECK, CHECK)
 LC_TYPED_CALLS(CHECK, PASS)
 #endif
 
-__attribute__((visibility("default"))) void lc_recorder_attach(const LcFunction *library,
-                                                               const char *const *names, LcFunction *entries);
+__attribute__((visibility("default"))) void lc_recorder_attach(const char *const *names, LcFunction *entries);
 
-void lc_recorder_attach(const LcFunction *library, const char *const *names, LcFunction *entries)
+void lc_recorder_attach(const char *const *names, LcFunction *entries)
 {
-    lc_library = library;
+    memcpy(lc_library, entries, sizeof lc_library);
     lc_call_names = names;
 #define ATTACH(Name, ...) entries[LC_CALL_##Name] = (LcFunction)wrap_##Name;
     LC_CALLS(ATTACH)

@@ -50,6 +50,9 @@ LC_ALWAYS_INLINE void lc_block_prefetch(const LcBlock *block, guint column, guin
 /* Reads `count` cells of a column from row `first` on; faster than one by one. */
 void lc_block_unpack(const LcBlock *block, guint column, guint first, guint count, gint64 *values);
 
+/* Lists the rows whose cell has that value, and returns how many they are. */
+guint lc_block_select(const LcBlock *block, guint column, gint64 value, guint16 rows[LC_BLOCK_ROWS]);
+
 static inline const char *lc_block_text(const LcBlock *block)
 {
     return (const char *)block + block->text_offset;

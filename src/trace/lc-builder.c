@@ -169,6 +169,13 @@ void lc_builder_set_linker(LcBuilder *builder, LcLinkFunc link, gpointer data, G
     builder->free_link_data = free_data;
 }
 
+void lc_linking_expect(LcLinking *linking, gsize count)
+{
+    g_array_set_size(linking->edges, linking->n_edges);
+    lc_array_reserve(linking->edges, count);
+    g_array_set_size(linking->edges, (guint)(linking->n_edges + count));
+}
+
 void lc_linking_order(LcLinking *linking, LcEdge edge)
 {
     guint32 junction = lc_linking_add_junction(linking);
@@ -403,9 +410,9 @@ static void add_stated_causes(LcLinking *linking, const LcProcessDraft *draft, G
 static gboolean store_edges(LcBuilder *builder, GError **error)
 {
     LcTrace *trace = builder->trace;
-    g_autoptr(GArray) edges = g_array_sized_new(FALSE, FALSE, sizeof(LcEdge), builder->edges->len);
+    g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(LcEdge));
     g_autoptr(GArray) uncertain = g_array_new(FALSE, FALSE, sizeof(LcEventId));
-    LcLinking linking = {trace, edges};
+    LcLinking linking = {trace, edges, 0};
 
     for (guint i = 0; i < builder->edges->len; i++) {
         const DraftEdge *edge = &g_array_index(builder->edges, DraftEdge, i);
@@ -418,7 +425,7 @@ static gboolean store_edges(LcBuilder *builder, GError **error)
         return FALSE;
     if ((guint64)trace->totals->n_events + trace->totals->n_junctions > LC_MAX_NODES)
         return lc_fail(error, LC_ERROR_LIMIT, _("the trace has more than %u events"), LC_MAX_NODES);
-    return lc_edges_set_causes(trace, (const LcEdge *)edges->data, edges->len, error);
+    return lc_edges_set_causes(trace, (const LcEdge *)edges->data, linking.n_edges, error);
 }
 
 LcTrace *lc_builder_finish(LcBuilder *builder, GError **error)

@@ -33,7 +33,8 @@ void lc_builder_use_nanoseconds(LcBuilder *builder);
 /* The edges that are found once all events are numbered. */
 typedef struct {
     LcTrace *trace;
-    GArray *edges; /* of LcEdge */
+    GArray *edges; /* of LcEdge; its length is the room, of which `n_edges` are used */
+    guint n_edges;
 } LcLinking;
 
 typedef gboolean (*LcLinkFunc)(LcLinking *linking, gpointer data, GError **error);
@@ -46,9 +47,14 @@ static inline guint32 lc_linking_add_junction(LcLinking *linking)
     return linking->trace->totals->n_events + linking->trace->totals->n_junctions++;
 }
 
+/* Makes room for that many more edges. */
+void lc_linking_expect(LcLinking *linking, gsize count);
+
 static inline void lc_linking_add(LcLinking *linking, guint32 from, guint32 to)
 {
-    g_array_append_vals(linking->edges, &(LcEdge){from, to}, 1);
+    if (G_UNLIKELY(linking->n_edges == linking->edges->len))
+        lc_linking_expect(linking, linking->n_edges / 2 + 64);
+    g_array_index(linking->edges, LcEdge, linking->n_edges++) = (LcEdge){from, to};
 }
 
 /* Adds an edge that is no message. */

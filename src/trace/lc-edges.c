@@ -63,7 +63,7 @@ gboolean lc_edges_set_causes(LcTrace *trace, const LcEdge *edges, gsize n_edges,
         tally(&linker, edges[i].to, edges[i].from);
     if (!place_lists(&linker, trace, LC_SECTION_CAUSE_LISTS, error))
         return FALSE;
-    for (gsize i = 0; i < n_edges; i++)
+    for (gsize i = 0; i < n_edges && linker.list_words > 0; i++)
         enlist(&linker, edges[i].to, edges[i].from);
     return TRUE;
 }

@@ -177,8 +177,10 @@ static void find_early(guint32 process, guint32 first_index, guint worker, gpoin
     LcEventId first = trace->processes[process].first_event + first_index;
     const guint32 *causes = lc_trace_words(trace, LC_SECTION_CAUSES, first, block->n_rows);
     LcWarning *warning = &early->found[worker];
+    guint16 rows[LC_BLOCK_ROWS];
 
-    for (guint row = 0; row < block->n_rows; row++) {
+    for (guint i = 0, count = lc_block_select(block, LC_COLUMN_KIND, LC_KIND_RECV, rows); i < count; i++) {
+        guint row = rows[i];
         LcEventId send = causes[row] - 1;
 
         if (!lc_trace_is_event(trace, send) ||

@@ -17,18 +17,23 @@ typedef struct {
 /* What a member says of its operation. */
 typedef struct {
     LcMember member;
-    guint32 collective;
-    guint32 rank;
+    union {
+        LcStringId communicator;
+        guint32 collective; /* once it is numbered */
+    };
     gint32 root;
-    LcFlow flow;
+    guint32 rank : 29;
+    guint32 flow : 3;
 } Call;
 
 typedef struct {
     const LcMatching *matching;
-    GArray *calls;
+    Call *calls; /* process by process, and then rank by rank */
+    guint32 n_calls;
+    guint32 *first_calls; /* by block */
     GArray *collectives;
     LcMember *members;
-    Call **sorted;        /* as the members */
+    guint32 *sorted;      /* the calls, in the order of the members */
     const Call **of_rank; /* in the operation at hand; otherwise NULL */
     LcEventId first_mismatch;
     guint64 n_mismatches;
@@ -42,81 +47,113 @@ static void series_free(gpointer data)
     g_free(data);
 }
 
-static void list_calls(Linker *linker, guint32 rank, guint32 process)
+static guint32 *first_call_of(const Linker *linker, guint32 process, guint32 index)
 {
+    return &linker->first_calls[linker->matching->trace->processes[process].first_block +
+                                (index >> LC_BLOCK_SHIFT)];
+}
+
+static void count_calls(guint32 process, guint32 first_index, guint worker G_GNUC_UNUSED, gpointer data)
+{
+    const Linker *linker = data;
+    guint16 rows[LC_BLOCK_ROWS];
+
+    *first_call_of(linker, process, first_index) = lc_block_select(
+        lc_trace_block(linker->matching->trace, process, first_index), LC_COLUMN_KIND, LC_KIND_ENTER, rows);
+}
+
+static void list_calls(guint32 process, guint32 first_index, guint worker G_GNUC_UNUSED, gpointer data)
+{
+    const Linker *linker = data;
     const LcTrace *trace = linker->matching->trace;
-    gint64 kinds[LC_BLOCK_ROWS];
+    const LcProcess *entry = &trace->processes[process];
+    Call *calls = &linker->calls[*first_call_of(linker, process, first_index)];
+    guint16 rows[LC_BLOCK_ROWS];
+    guint count =
+        lc_block_select(lc_trace_block(trace, process, first_index), LC_COLUMN_KIND, LC_KIND_ENTER, rows);
 
-    for (guint32 index = 0; index < trace->processes[process].n_events; index += LC_BLOCK_ROWS) {
-        const LcBlock *block = lc_trace_block(trace, process, index);
+    for (guint i = 0; i < count; i++) {
+        LcEventId enter = entry->first_event + first_index + rows[i];
+        LcEventId leave = lc_matching_ending(linker->matching, enter);
+        LcEventId event = leave != LC_NO_EVENT ? leave : enter;
+        guint32 thread =
+            event - entry->first_event < entry->n_events ? process : lc_trace_process_of(trace, event);
+        guint32 index = event - trace->processes[thread].first_event;
+        const LcBlock *block = lc_trace_block(trace, thread, index);
 
-        lc_block_unpack(block, LC_COLUMN_KIND, 0, block->n_rows, kinds);
-        for (guint row = 0; row < block->n_rows; row++) {
-            if (kinds[row] == LC_KIND_ENTER) {
-                LcEventId enter = trace->processes[process].first_event + index + row;
-                Call call = {{enter, lc_matching_ending(linker->matching, enter)}, .rank = rank};
-
-                g_array_append_val(linker->calls, call);
-            }
-        }
+        calls[i] = (Call){
+            {enter, leave},
+            {(LcStringId)lc_block_get(block, LC_COLUMN_COMMUNICATOR, lc_block_row(index))},
+            (gint32)lc_block_get(block, LC_COLUMN_PARTNER, lc_block_row(index)),
+            entry->leader & 0x1fffffff,
+            lc_flow_from_flags((guint32)lc_block_get(block, LC_COLUMN_FLAGS, lc_block_row(index))) & 7};
     }
 }
 
-/* Returns FALSE if the call never said which communicator it is on. */
-static gboolean number_call(Linker *linker, GHashTable *all_series, Call *call)
+/* A rank's calls lie together, and those of its threads in the order of time. */
+static void gather_calls(Linker *linker)
 {
-    const LcTrace *trace = linker->matching->trace;
-    LcEventId event = call->member.leave != LC_NO_EVENT ? call->member.leave : call->member.enter;
-    guint32 process = lc_trace_process_of(trace, event);
-    LcStringId communicator = (LcStringId)lc_trace_cell(trace, process, event, LC_COLUMN_COMMUNICATOR);
+    const LcMatching *matching = linker->matching;
+    const LcTrace *trace = matching->trace;
+    g_autofree guint32 *starts = g_new0(guint32, trace->totals->n_processes + 1);
 
-    if (communicator == 0)
-        return FALSE;
+    lc_trace_for_each_block(trace, count_calls, linker);
+    for (guint32 rank = 0; rank < trace->totals->n_processes; rank++) {
+        for (guint32 thread = rank; thread != LC_NO_PROCESS && trace->processes[rank].leader == rank;
+             thread = matching->next_thread[thread]) {
+            for (guint32 index = 0; index < trace->processes[thread].n_events; index += LC_BLOCK_ROWS) {
+                guint32 count = *first_call_of(linker, thread, index);
 
-    Series *series = g_hash_table_lookup(all_series, GUINT_TO_POINTER(communicator));
+                *first_call_of(linker, thread, index) = linker->n_calls;
+                linker->n_calls += count;
+            }
+        }
+        starts[rank + 1] = linker->n_calls;
+    }
+    lc_trace_for_each_block(trace, list_calls, linker);
+    for (guint32 rank = 0; rank < trace->totals->n_processes; rank++) {
+        if (matching->next_thread[rank] != LC_NO_PROCESS)
+            lc_matching_sort_by_time(matching, &linker->calls[starts[rank]], starts[rank + 1] - starts[rank],
+                                     sizeof(Call));
+    }
+}
+
+static void number_call(Linker *linker, LcMap *all_series, Call *call)
+{
+    Series *series = lc_map_get_pointer(all_series, call->communicator);
+
     if (series == NULL) {
         series = g_new0(Series, 1);
         series->operations = g_array_new(FALSE, FALSE, sizeof(guint32));
-        g_hash_table_insert(all_series, GUINT_TO_POINTER(communicator), series);
+        lc_map_set_pointer(all_series, call->communicator, series);
     }
     series->n_calls = series->rank == call->rank ? series->n_calls + 1 : 1;
     series->rank = call->rank;
-    call->root = (gint32)lc_trace_cell(trace, process, event, LC_COLUMN_PARTNER);
-    call->flow = lc_flow_from_flags((guint32)lc_trace_cell(trace, process, event, LC_COLUMN_FLAGS));
     if (series->n_calls > series->operations->len) {
-        LcCollective collective = {.flow = call->flow, .communicator = communicator};
+        LcCollective collective = {.flow = call->flow, .communicator = call->communicator};
 
         g_array_append_val(series->operations, linker->collectives->len);
         g_array_append_val(linker->collectives, collective);
     }
     call->collective = g_array_index(series->operations, guint32, series->n_calls - 1);
     g_array_index(linker->collectives, LcCollective, call->collective).n_members++;
-    return TRUE;
 }
 
+/* Drops the calls that never said which communicator they are on. */
 static void find_operations(Linker *linker)
 {
-    const LcMatching *matching = linker->matching;
-    g_autoptr(GHashTable) all_series = g_hash_table_new_full(NULL, NULL, NULL, series_free);
+    LcMap all_series = {0};
+    guint32 n_kept = 0;
 
-    for (guint32 rank = 0; rank < matching->trace->totals->n_processes; rank++) {
-        guint first = linker->calls->len;
-        guint kept = first;
-
-        if (matching->trace->processes[rank].leader != rank)
-            continue;
-        for (guint32 thread = rank; thread != LC_NO_PROCESS; thread = matching->next_thread[thread])
-            list_calls(linker, rank, thread);
-
-        Call *calls = (Call *)linker->calls->data;
-        if (matching->next_thread[rank] != LC_NO_PROCESS && linker->calls->len > first)
-            lc_matching_sort_by_time(matching, calls + first, linker->calls->len - first, sizeof(Call));
-        for (guint i = first; i < linker->calls->len; i++) {
-            if (number_call(linker, all_series, &calls[i]))
-                calls[kept++] = calls[i];
+    gather_calls(linker);
+    for (guint32 i = 0; i < linker->n_calls; i++) {
+        if (linker->calls[i].communicator != 0) {
+            linker->calls[n_kept] = linker->calls[i];
+            number_call(linker, &all_series, &linker->calls[n_kept++]);
         }
-        g_array_set_size(linker->calls, kept);
     }
+    linker->n_calls = n_kept;
+    lc_map_clear(&all_series, series_free);
 }
 
 /* Some ranks of an operation; those that never entered it are passed over. */
@@ -166,23 +203,29 @@ static void connect_scan(const Linker *linker, Side side)
     }
 }
 
-static void connect_neighbors(Linker *linker, const LcCollective *collective, Call *const *calls)
+static const Call *member_call(const Linker *linker, const LcCollective *collective, guint32 position)
+{
+    return &linker->calls[linker->sorted[collective->first_member + position]];
+}
+
+static void connect_neighbors(Linker *linker, const LcCollective *collective)
 {
     const LcMpi *mpi = linker->matching->mpi;
 
     for (guint32 i = 0; i < collective->n_members; i++) {
-        const GArray *sources = lc_map_get_pointer(
-            &mpi->neighbors, lc_mpi_neighbors_key(collective->communicator, calls[i]->rank));
+        const Call *call = member_call(linker, collective, i);
+        guint32 rank = call->rank;
+        const GArray *sources =
+            lc_map_get_pointer(&mpi->neighbors, lc_mpi_neighbors_key(collective->communicator, rank));
 
         if (sources != NULL)
-            connect_sides(linker, (Side){(const guint32 *)sources->data, sources->len},
-                          (Side){&calls[i]->rank, 1});
+            connect_sides(linker, (Side){(const guint32 *)sources->data, sources->len}, (Side){&rank, 1});
         else if (mpi->pairs_messages && linker->n_lonely++ == 0)
-            linker->first_lonely = calls[i]->member.enter;
+            linker->first_lonely = call->member.enter;
     }
 }
 
-static void connect_members(Linker *linker, const LcCollective *collective, Call *const *calls, gint32 root)
+static void connect_members(Linker *linker, const LcCollective *collective, gint32 root)
 {
     const LcMpiGroup *group =
         g_hash_table_lookup(linker->matching->mpi->groups, GUINT_TO_POINTER(collective->communicator));
@@ -204,36 +247,38 @@ static void connect_members(Linker *linker, const LcCollective *collective, Call
     } else if (collective->flow == LC_FLOW_SCAN) {
         connect_scan(linker, local);
     } else if (collective->flow == LC_FLOW_NEIGHBORS) {
-        connect_neighbors(linker, collective, calls);
+        connect_neighbors(linker, collective);
     }
 }
 
 static void link_operation(Linker *linker, LcCollective *collective)
 {
-    Call *const *calls = &linker->sorted[collective->first_member];
     const Call *dissenter = NULL;
     gint32 root = LC_NO_PARTNER;
 
     /* On an intercommunicator, the root's own group does not learn who it is. */
     for (guint32 i = 0; i < collective->n_members; i++) {
-        if (dissenter == NULL && (calls[i]->flow != collective->flow ||
-                                  (root >= 0 && calls[i]->root >= 0 && calls[i]->root != root)))
-            dissenter = calls[i];
-        root = MAX(root, calls[i]->root);
-        linker->of_rank[calls[i]->rank] = calls[i];
+        const Call *call = member_call(linker, collective, i);
+
+        if (dissenter == NULL &&
+            (call->flow != collective->flow || (root >= 0 && call->root >= 0 && call->root != root)))
+            dissenter = call;
+        root = MAX(root, call->root);
+        linker->of_rank[call->rank] = call;
+        linker->members[collective->first_member + i] = call->member;
     }
     if (dissenter == NULL) {
-        connect_members(linker, collective, calls, root);
+        connect_members(linker, collective, root);
     } else {
         collective->flow = LC_FLOW_NONE;
         if (linker->n_mismatches++ == 0)
             linker->first_mismatch = dissenter->member.enter;
     }
     for (guint32 i = 0; i < collective->n_members; i++)
-        linker->of_rank[calls[i]->rank] = NULL;
+        linker->of_rank[member_call(linker, collective, i)->rank] = NULL;
 }
 
-static void sort_calls(Linker *linker, GArray *memberships)
+static void sort_calls(Linker *linker, LcMembership *memberships)
 {
     guint32 position = 0;
 
@@ -244,36 +289,40 @@ static void sort_calls(Linker *linker, GArray *memberships)
         position += collective->n_members;
         collective->n_members = 0;
     }
-    g_array_set_size(memberships, linker->calls->len);
-    for (guint i = 0; i < linker->calls->len; i++) {
-        Call *call = &g_array_index(linker->calls, Call, i);
+    for (guint32 i = 0; i < linker->n_calls; i++) {
+        const Call *call = &linker->calls[i];
         LcCollective *collective = &g_array_index(linker->collectives, LcCollective, call->collective);
 
-        position = collective->first_member + collective->n_members++;
-        linker->sorted[position] = call;
-        linker->members[position] = call->member;
-        g_array_index(memberships, LcMembership, i) = (LcMembership){call->member.enter, call->collective};
+        linker->sorted[collective->first_member + collective->n_members++] = i;
+        memberships[i] = (LcMembership){call->member.enter, call->collective};
     }
     if (linker->matching->has_threads)
-        g_array_sort(memberships, lc_compare_uint32);
+        qsort(memberships, linker->n_calls, sizeof *memberships, lc_compare_uint32);
 }
 
 gboolean lc_matching_link_collectives(const LcMatching *matching, GError **error)
 {
     LcTrace *trace = matching->trace;
-    guint n_enters = (guint)trace->totals->n_of_kind[LC_KIND_ENTER];
-    g_autoptr(GArray) calls = g_array_sized_new(FALSE, FALSE, sizeof(Call), n_enters);
-    g_autoptr(GArray) collectives = g_array_new(FALSE, FALSE, sizeof(LcCollective));
-    g_autoptr(GArray) memberships = g_array_new(FALSE, FALSE, sizeof(LcMembership));
-    g_autofree Call **sorted = g_new(Call *, n_enters);
-    g_autofree const Call **of_rank = g_new0(const Call *, trace->totals->n_processes);
-    Linker linker = {matching, calls, collectives, .sorted = sorted, .of_rank = of_rank};
+    gsize n_enters = trace->totals->n_of_kind[LC_KIND_ENTER];
 
     if (n_enters == 0)
         return TRUE;
+
+    g_autoptr(LcArena) arena = lc_arena_new();
+    g_autoptr(GArray) collectives = g_array_new(FALSE, FALSE, sizeof(LcCollective));
+    g_autofree guint32 *first_calls = g_new(guint32, trace->n_blocks);
+    g_autofree const Call **of_rank = g_new0(const Call *, trace->totals->n_processes);
+    Linker linker = {
+        .matching = matching, .first_calls = first_calls, .collectives = collectives, .of_rank = of_rank};
+    LcMembership *memberships;
+    if ((linker.calls = lc_arena_alloc(arena, n_enters * sizeof(Call), error)) == NULL ||
+        (linker.sorted = lc_arena_alloc(arena, n_enters * sizeof(guint32), error)) == NULL)
+        return FALSE;
     find_operations(&linker);
-    linker.members = lc_trace_add_section(trace, LC_SECTION_MEMBERS, calls->len * sizeof(LcMember), error);
-    if (linker.members == NULL)
+    if ((linker.members = lc_trace_add_section(trace, LC_SECTION_MEMBERS, linker.n_calls * sizeof(LcMember),
+                                               error)) == NULL ||
+        (memberships = lc_trace_add_section(trace, LC_SECTION_MEMBERSHIPS,
+                                            linker.n_calls * sizeof *memberships, error)) == NULL)
         return FALSE;
     sort_calls(&linker, memberships);
     for (guint i = 0; i < collectives->len; i++)
@@ -281,6 +330,5 @@ gboolean lc_matching_link_collectives(const LcMatching *matching, GError **error
     trace->totals->n_collectives = collectives->len;
     lc_matching_warn(matching, LC_CAUSE_MISMATCHED_COLLECTIVE, linker.first_mismatch, linker.n_mismatches);
     lc_matching_warn(matching, LC_CAUSE_UNKNOWN_NEIGHBORS, linker.first_lonely, linker.n_lonely);
-    return lc_trace_store_array(trace, LC_SECTION_COLLECTIVES, collectives, error) &&
-           lc_trace_store_array(trace, LC_SECTION_MEMBERSHIPS, memberships, error);
+    return lc_trace_store_array(trace, LC_SECTION_COLLECTIVES, collectives, error);
 }

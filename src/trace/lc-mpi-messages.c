@@ -6,6 +6,7 @@
 #include "base/lc-parallel.h"
 
 #define N_DEALERS 8U
+#define NEAR_TAGS 32U
 #define NONE G_MAXUINT32
 #define ANY G_MAXUINT32
 #define ANY_TAG G_MININT32
@@ -102,17 +103,14 @@ static void deal_block(const Pairing *pairing, guint32 *cursors, guint32 process
     const LcMatching *matching = pairing->matching;
     const LcBlock *block = lc_trace_block(matching->trace, process, first_index);
     LcEventId first = matching->trace->processes[process].first_event + first_index;
-    gint64 kinds[LC_BLOCK_ROWS];
+    guint16 rows[LC_BLOCK_ROWS];
 
-    lc_block_unpack(block, LC_COLUMN_KIND, 0, block->n_rows, kinds);
-    for (guint row = 0; row < block->n_rows; row++) {
-        if (kinds[row] != LC_KIND_SEND)
-            continue;
-
+    for (guint i = 0, count = lc_block_select(block, LC_COLUMN_KIND, LC_KIND_SEND, rows); i < count; i++) {
+        guint row = rows[i];
         guint64 receiver = (guint64)lc_block_get(block, LC_COLUMN_PARTNER, row);
         gint64 flags = lc_block_get(block, LC_COLUMN_FLAGS, row);
         if (receiver >= pairing->n_processes ||
-            (!(flags & LC_IS_BLOCKING) && is_cancelled(matching, first + row)))
+            (matching->has_cancelled_sends && is_cancelled(matching, first + row)))
             continue;
         if (pairing->sends != NULL)
             pairing->sends[cursors[receiver]] =
@@ -164,11 +162,13 @@ static inline Channel *channel_at(const Desk *desk, guint32 number)
     return &g_array_index(desk->channels, Channel, number);
 }
 
+/* Programs that count their tags up have a channel per message, so near tags get near slots. */
 static inline guint32 *find_slot(const Desk *desk, Key key)
 {
-    guint64 hash = lc_mix(((guint64)key.rank << 32 | (guint32)key.tag) + (guint64)key.communicator * 0x10001);
+    guint64 hash =
+        lc_mix(((guint64)key.rank << 32 | (guint32)key.tag / NEAR_TAGS) + ((guint64)key.communicator << 44));
 
-    for (guint32 slot = (guint32)(hash >> 32);; slot++) {
+    for (guint32 slot = (guint32)((hash ^ hash >> 29) >> 16) + (guint32)key.tag % NEAR_TAGS;; slot++) {
         guint32 *entry = &desk->slots[slot & (desk->n_slots - 1)];
         const Key *known = *entry ? &channel_at(desk, *entry - 1)->key : NULL;
 
@@ -183,6 +183,7 @@ static void resize_slots(Desk *desk, guint32 n_slots)
     g_free(desk->slots);
     desk->slots = g_new0(guint32, n_slots);
     desk->n_slots = n_slots;
+    lc_array_reserve(desk->channels, n_slots / 4);
     for (guint32 i = 0; i < desk->channels->len; i++)
         *find_slot(desk, channel_at(desk, i)->key) = i + 1;
 }
@@ -469,15 +470,14 @@ static void desk_free(Desk *desk)
 
 static void add_messages(const Pairing *pairing, guint32 n_sends)
 {
-    GArray *edges = pairing->matching->linking->edges;
-    guint count = edges->len;
+    LcLinking *linking = pairing->matching->linking;
 
-    g_array_set_size(edges, count + n_sends);
+    /* The collectives' edges follow, and would otherwise move these. */
+    lc_linking_expect(linking, n_sends + 2 * linking->trace->totals->n_of_kind[LC_KIND_ENTER]);
     for (const Send *send = pairing->sends; send < pairing->sends + n_sends; send++) {
-        g_array_index(edges, LcEdge, count) = (LcEdge){send->event, send->receive};
-        count += send->receive != LC_NO_EVENT;
+        if (send->receive != LC_NO_EVENT)
+            lc_linking_add(linking, send->event, send->receive);
     }
-    g_array_set_size(edges, count);
 }
 
 static gboolean add_findings(const Pairing *pairing, GError **error)

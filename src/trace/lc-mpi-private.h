@@ -25,6 +25,7 @@ typedef struct {
     LcTrace *trace;
     guint32 *next_thread; /* by process: the rank's next one, or LC_NO_PROCESS */
     gboolean has_threads;
+    atomic_bool has_cancelled_sends;
     _Atomic guint32 *endings; /* by event: 1 + the event that ended what it began, or 0 */
 } LcMatching;
 

@@ -113,7 +113,7 @@ void lc_matching_warn(const LcMatching *matching, LcCause cause, LcEventId first
 
 static void find_endings(guint32 process, guint32 first_index, guint worker G_GNUC_UNUSED, gpointer data)
 {
-    const LcMatching *matching = data;
+    LcMatching *matching = data;
     const LcBlock *block = lc_trace_block(matching->trace, process, first_index);
     LcEventId first = matching->trace->processes[process].first_event + first_index;
 
@@ -127,6 +127,9 @@ static void find_endings(guint32 process, guint32 first_index, guint worker G_GN
 
         if (posting == LC_NO_EVENT || (flags & LC_IS_UNFINISHED))
             continue;
+        if (G_UNLIKELY((flags & LC_IS_CANCELLED) && (flags & LC_ENDS_SEND)))
+            matching->has_cancelled_sends = TRUE;
+
         /* A wish to cancel counts only where nothing says how it ended. */
         if (lc_block_get(block, LC_COLUMN_KIND, row) == LC_KIND_OTHER &&
             !(flags & (LC_ENDS_SEND | LC_IS_CANCELLED)))
