@@ -64,7 +64,7 @@ tests_libdriver_a_SOURCES = tests/support/lc-driver.c tests/support/lc-driver.h
 driver_ldadd = tests/libdriver.a tests/libsupport.a $(gui_ldadd)
 
 test_programs += tests/test-window
-tests_test_window_CPPFLAGS = $(gui_cppflags)
+tests_test_window_CPPFLAGS = $(test_cppflags) $(GUI_CFLAGS)
 tests_test_window_LDADD = $(driver_ldadd)
 endif
 

@@ -70,7 +70,8 @@ static double span(const Bench *bench)
 
 static void answer_chooser(LcWindow *window, const char *keys, const char *path)
 {
-    lc_driver_keys(keys);
+    if (*keys != '\0')
+        lc_driver_keys(keys);
     LC_WAIT(lc_driver_dialog(window) != NULL);
     lc_driver_spin(300);
     lc_driver_keys(gtk_file_chooser_get_action(GTK_FILE_CHOOSER(lc_driver_dialog(window))) ==
@@ -460,6 +461,55 @@ static void test_restore(void)
     lc_driver_close_window(bench.window);
 }
 
+static void test_recording(void)
+{
+    start_afresh();
+
+    LcWindow *window = lc_driver_open_window(NULL);
+    lc_driver_click(lc_driver_find_text(window, "A run that hangs"));
+
+    Bench bench = look_at(window);
+    point_at(&bench, "2:4", "click 1");
+    expect_text(window, "unfinished");
+    expect_text(window, "hang.c");
+    lc_driver_keys("alt+3");
+    expect_text(window, "the rank did not finish");
+    lc_driver_close_window(window);
+}
+
+#ifdef HAVE_OTF2
+static void test_lanes(void)
+{
+    start_afresh();
+
+    Bench bench = open_path(SOURCE_FOLDER "/traces/mpi/farm");
+    gtk_widget_activate_action(GTK_WIDGET(bench.window), "trace.convert-to-otf2", NULL);
+    answer_chooser(bench.window, "", lc_test_path("farm"));
+    expect_text(bench.window, "OTF2 cannot hold");
+    lc_driver_close_window(bench.window);
+
+    /* Each process has one level of slices, and a small trace starts expanded. */
+    bench = open_path(lc_test_path("farm"));
+    lc_driver_keys("t");
+    LC_WAIT(bench.session->scene->rows->n_rows == 8);
+    lc_driver_point(bench.diagram, LC_EXPANDER_X, lc_viewport_y(&bench.session->viewport, 2), "click 1");
+    LC_WAIT(bench.session->scene->rows->n_rows == 7);
+    lc_driver_keys("shift+e");
+    LC_WAIT(bench.session->scene->rows->n_rows == 8);
+    lc_driver_keys("shift+e");
+    LC_WAIT(bench.session->scene->rows->n_rows == 4);
+    lc_driver_point(bench.diagram, bench.session->viewport.left - 12,
+                    lc_viewport_y(&bench.session->viewport, 3), "click 1");
+    lc_driver_keys("e");
+    LC_WAIT(lc_rows_has_lanes(bench.session->scene->rows, 3));
+    lc_driver_close_window(bench.window);
+
+    bench = open_path(lc_test_path("farm"));
+    g_assert_cmpuint(bench.session->scene->rows->n_rows, ==, 5);
+    lc_driver_close_window(bench.window);
+}
+#endif
+
 static void test_kept_work_is_never_lost(void)
 {
     Bench bench = open_sample("ring");
@@ -564,6 +614,10 @@ int main(int argc, char **argv)
     g_test_add_func("/window/outputs", test_outputs);
     g_test_add_func("/window/dialogs", test_dialogs);
     g_test_add_func("/window/restore", test_restore);
+    g_test_add_func("/window/recording", test_recording);
+#ifdef HAVE_OTF2
+    g_test_add_func("/window/lanes", test_lanes);
+#endif
     g_test_add_func("/window/kept-work-is-never-lost", test_kept_work_is_never_lost);
     g_test_add_func("/window/large-trace", test_large_trace);
     g_test_add_func("/window/real-run", test_real_run);

@@ -123,8 +123,8 @@ static void add_lane_heading(const LcLayout *layout, guint32 row)
 
     if (lc_rows_count_at(rows, row) == 1 && n_tracks > 0)
         lc_shapes_add_glyph(layout->frame->shapes, "expander", theme->faint_text,
-                            lc_rows_has_lanes(rows, row) ? LC_GLYPH_DOWN : LC_GLYPH_RIGHT,
-                            LC_EXPANDER_WIDTH / 2.0 + 1.5, y, 3.5);
+                            lc_rows_has_lanes(rows, row) ? LC_GLYPH_DOWN : LC_GLYPH_RIGHT, LC_EXPANDER_X, y,
+                            3.5);
     if (lc_rows_count_at(rows, row) > 0)
         return;
 

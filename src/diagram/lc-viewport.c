@@ -65,7 +65,7 @@ void lc_viewport_resize(LcViewport *viewport, const LcScene *scene, int width, i
     for (guint32 i = 0; i < n_rows; i += n_rows / NAMES_MEASURED + 1) {
         g_autofree char *name = lc_rows_name(scene->rows, scene->trace, n_rows - 1 - i, LC_NAME_CHARACTERS);
         widest = fmax(widest, lc_text_width(name, LC_FONT_SIZE) +
-                                  (lc_scene_has_tracks(scene) ? LC_EXPANDER_WIDTH - 6 : 0));
+                                  (lc_scene_has_tracks(scene) ? LC_EXPANDER_WIDTH - 10 : 0));
         widest = fmax(widest, measure_counter_names(scene, n_rows - 1 - i));
     }
     viewport->width = width;

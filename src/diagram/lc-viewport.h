@@ -6,7 +6,8 @@
 #define LC_RULER_HEIGHT 26
 #define LC_LEGEND_LINE 22
 #define LC_NAME_CHARACTERS 24
-#define LC_EXPANDER_WIDTH 16
+#define LC_EXPANDER_WIDTH 28
+#define LC_EXPANDER_X 18.5 /* clear of the divider beside the diagram, which takes clicks near it */
 #define LC_FONT_SIZE 12
 #define LC_SMALL_FONT_SIZE 10
 

@@ -4,6 +4,8 @@
 #include "diagram/lc-lanes.h"
 #include "diagram/lc-pick.h"
 
+#define READABLE_LANE 15
+
 static void settle_viewport(LcSession *session)
 {
     LcViewport *viewport = &session->viewport;
@@ -77,8 +79,11 @@ void lc_session_toggle_lanes(LcSession *session, const guint8 *chosen)
     session->style.expanded = lc_lanes_list(flags, n_processes);
     session->axis = LC_AXIS_PHYSICAL;
 
-    /* The rows keep their height, so that the lanes are large enough to read. */
-    session->fits_rows = !expands && session->fits_rows;
+    /* The lanes must be tall enough for their names. */
+    if (expands) {
+        session->fits_rows = FALSE;
+        session->viewport.row_height = MAX(session->viewport.row_height, LC_LANES_PER_ROW * READABLE_LANE);
+    }
     lc_session_restyle(session);
 }
 

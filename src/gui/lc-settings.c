@@ -25,7 +25,7 @@ static const char *data_folder(void)
 
 char *lc_sample_path(const char *name)
 {
-    return g_build_filename(data_folder(), "traces", "nope", name, NULL);
+    return g_build_filename(data_folder(), "traces", name, NULL);
 }
 
 /* A key file works on a cluster too, where there is no session bus for dconf. */

@@ -267,10 +267,12 @@ static void on_dialog(GtkWidget *widget, const char *name, GVariant *parameter G
 static void list_samples(LcWindow *window)
 {
     static const char *const samples[][3] = {
-        {"halo", N_("Halo exchange"), N_("Watch a light cone widen")},
-        {"master-workers", N_("Master and workers"), N_("Wildcard receives that race")},
-        {"ring", N_("Token ring"), N_("Nothing is concurrent")},
-        {"big-endian", N_("Broadcast and sum"), N_("With an array inspection")},
+        {"nope/halo", N_("Halo exchange"), N_("Watch a light cone widen")},
+        {"nope/master-workers", N_("Master and workers"), N_("Wildcard receives that race")},
+        {"nope/ring", N_("Token ring"), N_("Nothing is concurrent")},
+        {"mpi/stencil", N_("A recorded stencil"), N_("Non-blocking calls and collectives")},
+        {"mpi/hang", N_("A run that hangs"), N_("See where each rank is blocked")},
+        {"nope/big-endian", N_("Broadcast and sum"), N_("With an array inspection")},
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(samples); i++) {
