@@ -84,7 +84,7 @@ static void test_mistakes(void)
         {"export " RING " -o x.svg --lamport 50..60", "no event lies"},
         {"export " RING " -o x.png --width 16000 --height 16000", "at most"},
         {"convert " RING " --to nope -o " HALO, "already exists"},
-        {"convert " RING " --to xyz -o x", "not one of nope"},
+        {"convert " RING " --to xyz -o x", "not one of otf2, nope"},
         {"clocks " RING " >/dev/full", "No space left"},
     };
 

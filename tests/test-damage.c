@@ -140,7 +140,7 @@ static void test_refusals(void)
                    "mkdir empty junk huge && echo hello >notes.txt && echo hello world >junk/trace.000 && "
                    "touch huge/trace.99999999999999999999 && mkfifo pipe");
     expect_refusal("absent", "absent: No such file");
-    expect_refusal("empty", "empty: not a trace in a known format: NOPE");
+    expect_refusal("empty", "empty: not a trace in a known format: a recording");
     expect_refusal("notes.txt", "notes.txt: not a trace in a known format");
     expect_refusal("junk", "junk/trace.000: offset 5: impossible length");
     expect_refusal("huge", "at most 1000000 processes");

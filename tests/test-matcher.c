@@ -40,7 +40,10 @@ typedef struct {
 
 static gint32 draw(const World *world, gint32 count)
 {
-    return g_rand_int_range(world->random, 0, count);
+    gint32 number = g_rand_int_range(world->random, 0, count);
+
+    g_assert_true(number >= 0 && number < count);
+    return number;
 }
 
 static guint64 key_of(LcNodeRef place)
@@ -151,7 +154,7 @@ static LcTrace *simulate(World *world, gboolean ends_all)
     world->n_ranks = 1 + draw(world, MOST_RANKS);
     world->communicators[0] = lc_builder_intern(builder, "first");
     world->communicators[1] = lc_builder_intern(builder, "second");
-    for (gint32 r = 0; r < world->n_ranks; r++) {
+    for (gint32 r = 0; r < MOST_RANKS; r++) {
         world->ranks[r] = (Rank){lc_process_writer_new(builder), g_ptr_array_new(), g_ptr_array_new()};
         lc_process_writer_begin(world->ranks[r].writer, (guint64)r, "");
     }
@@ -166,7 +169,7 @@ static LcTrace *simulate(World *world, gboolean ends_all)
         else if (rank->posted->len > 2)
             end_request(world, rank, (guint)draw(world, (gint32)rank->posted->len));
     }
-    for (Rank *rank = world->ranks; rank < world->ranks + world->n_ranks; rank++) {
+    for (Rank *rank = world->ranks; rank < world->ranks + MOST_RANKS; rank++) {
         while (ends_all && rank->posted->len > 0)
             end_request(world, rank, rank->posted->len - 1);
         lc_process_writer_free(rank->writer);

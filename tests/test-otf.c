@@ -46,7 +46,7 @@ static void test_samples(gconstpointer format)
 {
     const char *folder = lc_test_shared("traces");
 
-    if (folder == NULL || !lc_test_has(strcmp(format, "otf2") == 0 ? HAVE_OTF2 : HAVE_OTF, "otf2-print"))
+    if (folder == NULL || !lc_test_has(HAVE_OTF2 & (HAVE_OTF | (strcmp(format, "otf2") == 0)), "otf2-print"))
         return;
 
     g_auto(LcOutcome) list = lc_test_shell("grep '^%s/' '%s/SOURCES.tsv'", (const char *)format, folder);

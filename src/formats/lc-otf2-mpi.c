@@ -161,7 +161,9 @@ static OTF2_CallbackCode on_irecv(LC_OTF2_RECORD, uint32_t sender, OTF2_CommRef 
     gint64 stated = event->posted;
 
     set_message(data, event, sender, communicator, tag, size);
-    if (end_request(data, event, request).kind != 1 + LC_KIND_OTHER)
+
+    Request posting = end_request(data, event, request);
+    if (posting.kind != 1 + LC_KIND_OTHER)
         event->posted = stated;
     return OTF2_CALLBACK_SUCCESS;
 }

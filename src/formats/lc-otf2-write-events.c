@@ -309,14 +309,14 @@ static OTF2_CollectiveOp find_operation(const Line *line, LcEventId enter_event,
                              : strstr(call, "Start")     ? OTF2_COLLECTIVE_OP_ALLREDUCE
                                                          : OTF2_COLLECTIVE_OP_CREATE_HANDLE;
 
-    for (OTF2_CollectiveOp op = 0; op < OTF2_COLLECTIVE_OP_CREATE_HANDLE; op++) {
+    for (int op = 0; op < OTF2_COLLECTIVE_OP_CREATE_HANDLE; op++) {
         const LcOtf2Operation *known = &lc_otf2_operations[op];
         gsize size = strlen(known->call);
 
         if (size > longest && size <= length && (known->flow == flow || flow == LC_FLOW_NEIGHBORS) &&
             g_ascii_strncasecmp(call + length - size, known->call, size) == 0) {
             longest = size;
-            best = op;
+            best = (OTF2_CollectiveOp)op;
         }
     }
     return best;

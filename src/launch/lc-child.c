@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* What a launcher gets to end its ranks on other hosts. */
-#define GRACE_US (5 * G_USEC_PER_SEC)
+#define GRACE_US (5 * G_TIME_SPAN_SECOND)
 #define LOOK_AGAIN_US 50000
 
 typedef struct {

@@ -75,7 +75,7 @@ static LcAttachFunc load_recorder(void *library)
         lc_say(LC_TEXT("this program is not recorded: %s"), dlerror());
         return NULL;
     }
-    lc_say(LC_TEXT("this program is not recorded: its MPI library is neither Open MPI nor MPICH"));
+    lc_say("%s", LC_TEXT("this program is not recorded: its MPI library is neither Open MPI nor MPICH"));
     return NULL;
 }
 

@@ -60,15 +60,13 @@ void lc_block_unpack(const LcBlock *block, guint column, guint first, guint coun
     widen((const guint8 *)block + place.offset + (gsize)first * place.width, count, place, values);
 }
 
-guint lc_block_select(const LcBlock *block, guint column, gint64 value, guint16 rows[LC_BLOCK_ROWS])
+guint lc_block_select(const LcBlock *block, guint column, gint64 value, guint16 rows[restrict LC_BLOCK_ROWS])
 {
-    gint64 cells[LC_BLOCK_ROWS];
     guint count = 0;
 
-    lc_block_unpack(block, column, 0, block->n_rows, cells);
     for (guint row = 0; row < block->n_rows; row++) {
         rows[count] = (guint16)row;
-        count += cells[row] == value;
+        count += lc_block_get(block, column, row) == value;
     }
     return count;
 }

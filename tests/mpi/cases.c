@@ -206,7 +206,7 @@ static void communicators(void)
             if (rank == 0)
                 MPI_Isend(data, 1 + i, MPI_INT, 1, 0, comms[i], &requests[i]);
             else
-                MPI_Irecv(&data[8 * i], 8, MPI_INT, 0, 0, comms[2 - i], &requests[i]);
+                MPI_Irecv(&data[(size_t)i * 8], 8, MPI_INT, 0, 0, comms[2 - i], &requests[i]);
         }
         MPI_Waitall(3, requests, statuses);
         for (int i = 0; i < 3; i++)
@@ -261,7 +261,8 @@ static void one_sided(void)
     MPI_Win window;
     int *shared;
 
-    MPI_Win_allocate(sizeof *shared, sizeof *shared, MPI_INFO_NULL, WORLD, &shared, &window);
+    /* MPICH 4.0 mixes up windows whose size is no multiple of 16. */
+    MPI_Win_allocate(64, sizeof *shared, MPI_INFO_NULL, WORLD, &shared, &window);
     MPI_Win_fence(0, window);
     MPI_Put(&rank, 1, MPI_INT, 1 - rank, 0, 1, MPI_INT, window);
     MPI_Win_fence(0, window);
