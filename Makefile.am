@@ -5,8 +5,9 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -I$(top_srcdir)/src -DLOCALEDIR='"$(localedir)"' -DPKGDATADIR='"$(pkgdatadir)"' \
 	-DPKGLIBDIR='"$(pkglibdir)"' -DG_LOG_DOMAIN='"Lightcone"' $(CORE_CFLAGS)
 AM_CFLAGS = $(LC_CFLAGS)
+AM_CXXFLAGS = $(LC_CXXFLAGS)
 AM_LDFLAGS = -Wl,--as-needed
-LDADD = liblightcone.a $(CORE_LIBS) $(LIBINTL) -lm
+LDADD = liblightcone.a $(CORE_LIBS) $(LIBINTL) -lstdc++ -lm
 
 bin_PROGRAMS =
 check_PROGRAMS =
@@ -26,7 +27,7 @@ include bench/Makefile.am.inc
 
 # For ./dev lint.
 lint-flags:
-	@echo -std=gnu17 -I$(abs_top_builddir) -I$(abs_top_srcdir)/src -I$(abs_top_srcdir)/tests $(CORE_CFLAGS) $(GUI_CFLAGS) \
+	@echo -I$(abs_top_builddir) -I$(abs_top_srcdir)/src -I$(abs_top_srcdir)/tests $(CORE_CFLAGS) $(GUI_CFLAGS) \
 		$(MPICH_CFLAGS) -DPKGLIBDIR='""' -DLOCALEDIR='""' -DPKGDATADIR='""' -DSOURCE_FOLDER='""' -DBUILD_FOLDER='""'
 
 .PHONY: lint-flags

@@ -8,7 +8,9 @@ AM_INIT_AUTOMAKE([1.16 foreign subdir-objects no-dist-gzip dist-xz tar-ustar -Wa
 AM_SILENT_RULES([yes])
 
 : "${CFLAGS=-g -O3}"
+: "${CXXFLAGS=$CFLAGS}"
 AC_PROG_CC
+AC_PROG_CXX
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AM_PROG_AR
@@ -39,7 +41,8 @@ LC_TRY_FLAG([-fno-math-errno])
 LC_TRY_FLAG([-fno-trapping-math])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
-AS_IF([test "$enable_werror" = yes], [LC_CFLAGS="$LC_CFLAGS -Werror"])
+AS_IF([test "$enable_werror" = yes], [LC_CFLAGS="$LC_CFLAGS -Werror"; LC_CXXFLAGS=-Werror])
+AC_SUBST([LC_CXXFLAGS], ["-std=c++17 -Wall -Wextra -Wconversion $LC_CXXFLAGS"])
 AC_SUBST([LC_CFLAGS])
 
 AC_MSG_CHECKING([whether functions can be compiled per x86-64 level])
@@ -51,7 +54,7 @@ AC_LINK_IFELSE([AC_LANG_PROGRAM(
   [simd="as CFLAGS allow"])
 AC_MSG_RESULT([$simd])
 
-PKG_CHECK_MODULES([CORE], [gio-2.0 >= 2.74 libxml-2.0 libarchive libxxhash >= 0.8 libdw pangocairo cairo-pdf])
+PKG_CHECK_MODULES([CORE], [gio-2.0 >= 2.74 libxml-2.0 libarchive libxxhash >= 0.8 libdw simdjson >= 3.0 pangocairo cairo-pdf])
 AC_DEFINE([GLIB_VERSION_MIN_REQUIRED], [GLIB_VERSION_2_74], [The oldest GLib that we support.])
 AC_DEFINE([GLIB_VERSION_MAX_ALLOWED], [GLIB_VERSION_2_74], [Warn of calls that it lacks.])
 
@@ -71,12 +74,13 @@ LC_OPTIONAL([OTF], [otf], [OTF 1], [
     with_otf=yes
     AC_SUBST([OTF_CFLAGS], [$($OTFCONFIG --includes)])
     AC_SUBST([OTF_LIBS], [$($OTFCONFIG --libs)])])])
+LC_OPTIONAL([CTF], [ctf], [CTF], [PKG_CHECK_MODULES([CTF], [babeltrace2 >= 2.0], [with_ctf=yes], [:])])
 LC_OPTIONAL([OPENMPI], [openmpi], [the recorder for Open MPI],
   [PKG_CHECK_MODULES([OPENMPI], [ompi-c], [with_openmpi=yes], [:])])
 LC_OPTIONAL([MPICH], [mpich], [the recorder for MPICH], [PKG_CHECK_MODULES([MPICH], [mpich], [with_mpich=yes], [:])])
 AM_CONDITIONAL([ENABLE_RECORDER], [test "$with_openmpi$with_mpich" != nono])
-CORE_CFLAGS="$CORE_CFLAGS $OTF2_CFLAGS $OTF_CFLAGS"
-CORE_LIBS="$CORE_LIBS $OTF2_LIBS $OTF_LIBS"
+CORE_CFLAGS="$CORE_CFLAGS $OTF2_CFLAGS $OTF_CFLAGS $CTF_CFLAGS"
+CORE_LIBS="$CORE_LIBS $OTF2_LIBS $OTF_LIBS $CTF_LIBS"
 
 AC_ARG_ENABLE([gui], [AS_HELP_STRING([--disable-gui], [build without the window, and so without GTK])], [], [enable_gui=yes])
 AS_IF([test "$enable_gui" = yes], [
@@ -100,6 +104,7 @@ AC_MSG_NOTICE([
     window:        $enable_gui
     OTF2:          $with_otf2
     OTF 1:         $with_otf
+    CTF:           $with_ctf
     recorder:      Open MPI: $with_openmpi, MPICH: $with_mpich
     translations:  $USE_NLS
     SIMD:          $simd

@@ -9,19 +9,116 @@ stored_sources = \
 	src/base/lc-base.h \
 	src/base/lc-folder.c \
 	src/base/lc-folder.h \
+	src/base/lc-json.cpp \
+	src/base/lc-json.h \
 	src/base/lc-map.h \
 	src/base/lc-parallel.c \
 	src/base/lc-parallel.h \
+	src/base/lc-paths.c \
+	src/base/lc-paths.h \
 	src/base/lc-progress.c \
 	src/base/lc-progress.h \
 	src/base/lc-sink.c \
 	src/base/lc-sink.h \
+	src/base/lc-sort.c \
+	src/base/lc-sort.h \
 	src/base/lc-text.c \
 	src/base/lc-text.h \
 	src/base/lc-value.c \
 	src/base/lc-value.h \
 	src/base/lc-xml.c \
 	src/base/lc-xml.h \
+	src/clocks/lc-cone.c \
+	src/clocks/lc-cone.h \
+	src/clocks/lc-lamport.c \
+	src/clocks/lc-lamport.h \
+	src/clocks/lc-order.c \
+	src/clocks/lc-order.h \
+	src/clocks/lc-vector-text.c \
+	src/clocks/lc-vector-text.h \
+	src/clocks/lc-vector.c \
+	src/clocks/lc-vector.h \
+	src/formats/lc-archive.c \
+	src/formats/lc-archive.h \
+	src/formats/lc-call-stream.c \
+	src/formats/lc-call-stream.h \
+	src/formats/lc-chrome-model.c \
+	src/formats/lc-chrome-private.h \
+	src/formats/lc-chrome-reader.c \
+	src/formats/lc-chrome-records.c \
+	src/formats/lc-chrome-stacks.c \
+	src/formats/lc-chrome-writer.c \
+	src/formats/lc-chrome.h \
+	src/formats/lc-ctf-files.c \
+	src/formats/lc-ctf.h \
+	src/formats/lc-debug-info.c \
+	src/formats/lc-debug-info.h \
+	src/formats/lc-format.c \
+	src/formats/lc-format.h \
+	src/formats/lc-ftrace-line.c \
+	src/formats/lc-ftrace-private.h \
+	src/formats/lc-ftrace-text.c \
+	src/formats/lc-ftrace-wrappers.c \
+	src/formats/lc-ftrace.h \
+	src/formats/lc-hermes-normalize.c \
+	src/formats/lc-hermes-reader.c \
+	src/formats/lc-hermes.h \
+	src/formats/lc-import.c \
+	src/formats/lc-import.h \
+	src/formats/lc-input.c \
+	src/formats/lc-input.h \
+	src/formats/lc-nope-encode.c \
+	src/formats/lc-nope-names.c \
+	src/formats/lc-nope-reader.c \
+	src/formats/lc-nope-writer.c \
+	src/formats/lc-nope.h \
+	src/formats/lc-otf-files.c \
+	src/formats/lc-otf.h \
+	src/formats/lc-otf2-files.c \
+	src/formats/lc-otf2.h \
+	src/formats/lc-pipeline.c \
+	src/formats/lc-pipeline.h \
+	src/formats/lc-read-options.c \
+	src/formats/lc-read-options.h \
+	src/formats/lc-recording-calls.c \
+	src/formats/lc-recording-groups.c \
+	src/formats/lc-recording-layout.h \
+	src/formats/lc-recording-private.h \
+	src/formats/lc-recording-reader.c \
+	src/formats/lc-recording-sources.c \
+	src/formats/lc-recording-sources.h \
+	src/formats/lc-recording.c \
+	src/formats/lc-recording.h \
+	src/formats/lc-scenario.c \
+	src/formats/lc-scenario.h \
+	src/formats/lc-shiviz-layout.c \
+	src/formats/lc-shiviz-messages.c \
+	src/formats/lc-shiviz-private.h \
+	src/formats/lc-shiviz-reader.c \
+	src/formats/lc-shiviz-writer.c \
+	src/formats/lc-shiviz.h \
+	src/formats/lc-source.c \
+	src/formats/lc-source.h \
+	src/formats/lc-stage.c \
+	src/formats/lc-stage.h \
+	src/formats/lc-systrace-writer.c \
+	src/formats/lc-unpack.c \
+	src/formats/lc-unpack.h \
+	src/loader/lc-cache-file.c \
+	src/loader/lc-cache-file.h \
+	src/loader/lc-cache.c \
+	src/loader/lc-cache.h \
+	src/loader/lc-loader.c \
+	src/loader/lc-loader.h \
+	src/timeline/lc-kernel.c \
+	src/timeline/lc-kernel.h \
+	src/timeline/lc-names.c \
+	src/timeline/lc-names.h \
+	src/timeline/lc-timeline-line.c \
+	src/timeline/lc-timeline-points.c \
+	src/timeline/lc-timeline-private.h \
+	src/timeline/lc-timeline.c \
+	src/timeline/lc-timeline.h \
 	src/trace/lc-block.c \
 	src/trace/lc-block.h \
 	src/trace/lc-builder.c \
@@ -30,12 +127,17 @@ stored_sources = \
 	src/trace/lc-collective.h \
 	src/trace/lc-edges.c \
 	src/trace/lc-edges.h \
+	src/trace/lc-event-set.c \
+	src/trace/lc-event-set.h \
 	src/trace/lc-event.h \
 	src/trace/lc-flow.h \
+	src/trace/lc-kept.h \
 	src/trace/lc-lens.c \
 	src/trace/lc-lens.h \
 	src/trace/lc-match.c \
 	src/trace/lc-match.h \
+	src/trace/lc-merge.c \
+	src/trace/lc-merge.h \
 	src/trace/lc-mpi-collectives.c \
 	src/trace/lc-mpi-messages.c \
 	src/trace/lc-mpi-private.h \
@@ -53,60 +155,12 @@ stored_sources = \
 	src/trace/lc-track-writer.h \
 	src/trace/lc-track.c \
 	src/trace/lc-track.h \
+	src/trace/lc-wanted.c \
+	src/trace/lc-wanted.h \
 	src/trace/lc-warning.c \
-	src/trace/lc-warning.h \
-	src/formats/lc-archive.c \
-	src/formats/lc-archive.h \
-	src/formats/lc-call-stream.c \
-	src/formats/lc-call-stream.h \
-	src/formats/lc-debug-info.c \
-	src/formats/lc-debug-info.h \
-	src/formats/lc-format.c \
-	src/formats/lc-format.h \
-	src/formats/lc-input.c \
-	src/formats/lc-input.h \
-	src/formats/lc-nope-encode.c \
-	src/formats/lc-nope-names.c \
-	src/formats/lc-nope-reader.c \
-	src/formats/lc-nope-writer.c \
-	src/formats/lc-nope.h \
-	src/formats/lc-otf-files.c \
-	src/formats/lc-otf.h \
-	src/formats/lc-otf2-files.c \
-	src/formats/lc-otf2.h \
-	src/formats/lc-recording-calls.c \
-	src/formats/lc-recording-groups.c \
-	src/formats/lc-recording-layout.h \
-	src/formats/lc-recording-private.h \
-	src/formats/lc-recording-reader.c \
-	src/formats/lc-recording-sources.c \
-	src/formats/lc-recording-sources.h \
-	src/formats/lc-recording.c \
-	src/formats/lc-recording.h \
-	src/formats/lc-source.c \
-	src/formats/lc-source.h \
-	src/formats/lc-stage.c \
-	src/formats/lc-stage.h \
-	src/clocks/lc-cone.c \
-	src/clocks/lc-cone.h \
-	src/clocks/lc-lamport.c \
-	src/clocks/lc-lamport.h \
-	src/clocks/lc-order.c \
-	src/clocks/lc-order.h \
-	src/clocks/lc-vector-text.c \
-	src/clocks/lc-vector-text.h \
-	src/clocks/lc-vector.c \
-	src/clocks/lc-vector.h \
-	src/loader/lc-cache-file.c \
-	src/loader/lc-cache-file.h \
-	src/loader/lc-cache.c \
-	src/loader/lc-cache.h \
-	src/loader/lc-loader.c \
-	src/loader/lc-loader.h
+	src/trace/lc-warning.h
 
 derived_sources = \
-	src/analysis/lc-event-set.c \
-	src/analysis/lc-event-set.h \
 	src/analysis/lc-fields.c \
 	src/analysis/lc-fields.h \
 	src/analysis/lc-filter.c \
@@ -185,6 +239,15 @@ otf_sources = \
 	src/formats/lc-otf-private.h \
 	src/formats/lc-otf-reader.c
 
+ctf_sources = \
+	src/formats/lc-ctf-fields.c \
+	src/formats/lc-ctf-graph.c \
+	src/formats/lc-ctf-metadata.c \
+	src/formats/lc-ctf-private.h \
+	src/formats/lc-ctf-programs.c \
+	src/formats/lc-ctf-reader.c \
+	src/formats/lc-ctf-stream.c
+
 liblightcone_a_SOURCES = $(stored_sources) $(derived_sources)
 stamped_sources = $(stored_sources)
 
@@ -196,6 +259,11 @@ endif
 if HAVE_OTF
 liblightcone_a_SOURCES += $(otf_sources)
 stamped_sources += $(otf_sources)
+endif
+
+if HAVE_CTF
+liblightcone_a_SOURCES += $(ctf_sources)
+stamped_sources += $(ctf_sources)
 endif
 
 lc-source-stamp.h: $(stamped_sources)

@@ -28,13 +28,13 @@ static void check_sample(const char *path, const char *facts)
     g_test_message("%s", path);
     g_assert_true(lc_trace_is_complete(trace));
     g_assert_cmpuint(totals->n_processes, ==, fact(facts, "locations") + fact(facts, "DefProcess"));
-    g_assert_cmpuint(totals->n_slices, ==, fact(facts, "ENTER") + fact(facts, "Enter"));
+    g_assert_cmpuint(totals->n_marks_of[LC_TRACK_SLICES], ==, fact(facts, "ENTER") + fact(facts, "Enter"));
     g_assert_cmpuint(totals->n_of_kind[LC_KIND_SEND], ==, n_sends);
     g_assert_cmpuint(totals->n_of_kind[LC_KIND_RECV], ==,
                      fact(facts, "MPI_RECV") + fact(facts, "MPI_IRECV") + fact(facts, "ReceiveMessage"));
     g_assert_cmpuint(totals->n_of_kind[LC_KIND_LEAVE], ==,
                      fact(facts, "MPI_COLLECTIVE_END") + fact(facts, "Collective"));
-    g_assert_cmpuint(totals->n_marks - totals->n_slices, ==,
+    g_assert_cmpuint(totals->n_marks - totals->n_marks_of[LC_TRACK_SLICES], ==,
                      fact(facts, "METRIC") * 3 + fact(facts, "Counter"));
     g_assert_cmpuint(totals->n_messages + totals->n_unmatched_sends, ==, n_sends);
     if (strstr(path, "fd4") == NULL)
@@ -107,7 +107,7 @@ static void assert_whole(const char *name)
     lc_test_assert_warnings(trace, "");
     lc_test_assert_messages(trace, "0:0>1:0 0:1>2:0 ");
     g_assert_cmpstr(flow, ==, ",0");
-    g_assert_cmpuint(trace->totals->n_slices, ==, 5);
+    g_assert_cmpuint(trace->totals->n_marks_of[LC_TRACK_SLICES], ==, 5);
     g_assert_cmpuint(trace->totals->n_marks, ==, 6);
 }
 

@@ -125,7 +125,7 @@ static void test_exports_and_cache(void)
 
     if (!lc_test_has(otf2 != NULL, "xmllint"))
         return;
-    g_assert_true(lc_format_write(otf2, trace, lc_test_path("run"), NULL, &note, NULL));
+    g_assert_true(lc_format_write(otf2, trace, (LcConversion){.path = lc_test_path("run")}, &note, NULL));
     g_assert_null(note);
     lc_test_expect(
         0, "",
@@ -163,7 +163,7 @@ static void test_deep_recursion(void)
         if (depth > LC_MAX_DEPTH)
             g_assert_error(error, LC_ERROR, LC_ERROR_LIMIT);
         else
-            g_assert_cmpuint(trace->totals->n_slices, ==, depth);
+            g_assert_cmpuint(trace->totals->n_marks_of[LC_TRACK_SLICES], ==, depth);
     }
 }
 

@@ -1,4 +1,22 @@
 nobase_dist_pkgdata_DATA = \
+	traces/mpi/farm.c \
+	traces/mpi/farm/rank-0.lcrec \
+	traces/mpi/farm/rank-1.lcrec \
+	traces/mpi/farm/rank-2.lcrec \
+	traces/mpi/farm/rank-3.lcrec \
+	traces/mpi/farm/sources.lcsrc \
+	traces/mpi/hang.c \
+	traces/mpi/hang/rank-0.lcrec \
+	traces/mpi/hang/rank-1.lcrec \
+	traces/mpi/hang/rank-2.lcrec \
+	traces/mpi/hang/rank-3.lcrec \
+	traces/mpi/hang/sources.lcsrc \
+	traces/mpi/stencil.c \
+	traces/mpi/stencil/rank-0.lcrec \
+	traces/mpi/stencil/rank-1.lcrec \
+	traces/mpi/stencil/rank-2.lcrec \
+	traces/mpi/stencil/rank-3.lcrec \
+	traces/mpi/stencil/sources.lcsrc \
 	traces/nope/big-endian/sum.c \
 	traces/nope/big-endian/trace.000 \
 	traces/nope/big-endian/trace.001 \
@@ -20,24 +38,6 @@ nobase_dist_pkgdata_DATA = \
 	traces/nope/ring/trace.000 \
 	traces/nope/ring/trace.001 \
 	traces/nope/ring/trace.002 \
-	traces/nope/ring/trace.003 \
-	traces/mpi/farm.c \
-	traces/mpi/hang.c \
-	traces/mpi/stencil.c \
-	traces/mpi/farm/rank-0.lcrec \
-	traces/mpi/farm/rank-1.lcrec \
-	traces/mpi/farm/rank-2.lcrec \
-	traces/mpi/farm/rank-3.lcrec \
-	traces/mpi/farm/sources.lcsrc \
-	traces/mpi/hang/rank-0.lcrec \
-	traces/mpi/hang/rank-1.lcrec \
-	traces/mpi/hang/rank-2.lcrec \
-	traces/mpi/hang/rank-3.lcrec \
-	traces/mpi/hang/sources.lcsrc \
-	traces/mpi/stencil/rank-0.lcrec \
-	traces/mpi/stencil/rank-1.lcrec \
-	traces/mpi/stencil/rank-2.lcrec \
-	traces/mpi/stencil/rank-3.lcrec \
-	traces/mpi/stencil/sources.lcsrc
+	traces/nope/ring/trace.003
 
 EXTRA_DIST += traces/README.md

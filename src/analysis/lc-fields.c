@@ -43,6 +43,7 @@ const LcFieldInfo lc_fields[LC_N_FIELDS] = {
     [LC_FIELD_POSTED] = {"posted", N_("Begun at"), LC_VALUE_TEXT, DERIVED, 0, FALSE},
     [LC_FIELD_COLLECTIVE] = {"collective", N_("Collective"), LC_VALUE_NUMBER, DERIVED, 0, FALSE},
     [LC_FIELD_UNCERTAIN] = {"uncertain", N_("Uncertain pairing"), LC_VALUE_BOOLEAN, DERIVED, 0, FALSE},
+    [LC_FIELD_CATEGORY] = {"category", N_("Category"), LC_VALUE_TEXT, LC_COLUMN_CATEGORY, 0, FALSE},
 };
 
 void lc_field_keys(const char *keys[LC_N_FIELDS + 1])

@@ -34,6 +34,7 @@ typedef enum {
     LC_FIELD_POSTED,
     LC_FIELD_COLLECTIVE,
     LC_FIELD_UNCERTAIN,
+    LC_FIELD_CATEGORY,
     LC_N_FIELDS
 } LcField;
 

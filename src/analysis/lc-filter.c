@@ -1,6 +1,7 @@
 #include "analysis/lc-filter.h"
 
 #include "analysis/lc-time.h"
+#include "base/lc-text.h"
 
 /* Splits "A..B" or "A-B". A lone value is both ends. */
 static GStrv split_range(const char *text)
@@ -110,8 +111,40 @@ gboolean lc_filter_parse(LcFilter *filter, const LcTrace *trace, const char *pro
     return TRUE;
 }
 
+gboolean lc_filter_parse_categories(LcFilter *filter, const LcTrace *trace, const char *list, GError **error)
+{
+    g_auto(GStrv) known = lc_categories_list(trace);
+    g_auto(GStrv) items = g_strsplit(list, ",", -1);
+    g_autofree gint8 *votes = g_new0(gint8, g_strv_length(known) + 1);
+    g_autoptr(GStrvBuilder) hidden = g_strv_builder_new();
+    gboolean has_wanted = FALSE;
+
+    if (*known == NULL)
+        return lc_fail(error, LC_ERROR_USAGE, _("--categories: the trace has none"));
+    for (GStrv item = items; *item != NULL; item++) {
+        gboolean is_unwanted = *g_strstrip(*item) == '-';
+
+        if (lc_text_choose(*item + is_unwanted, (const char *const *)known, "--categories", error) < 0)
+            return FALSE;
+        for (guint i = 0; known[i] != NULL; i++) {
+            if (g_ascii_strcasecmp(known[i], *item + is_unwanted) == 0)
+                votes[i] = is_unwanted ? -1 : 1;
+        }
+        has_wanted |= !is_unwanted;
+    }
+    for (guint i = 0; i == 0 || known[i - 1] != NULL; i++) {
+        if (votes[i] < has_wanted)
+            g_strv_builder_add(hidden, known[i] ? known[i] : "");
+    }
+    filter->hidden_categories = g_strv_builder_end(hidden);
+    filter->is_hidden = lc_categories_resolve(trace, (const char *const *)filter->hidden_categories);
+    return TRUE;
+}
+
 void lc_filter_clear(LcFilter *filter)
 {
+    g_clear_pointer(&filter->hidden_categories, g_strfreev);
+    g_clear_pointer(&filter->is_hidden, g_free);
     g_clear_pointer(&filter->places, g_free);
     g_clear_pointer(&filter->is_wanted, g_free);
 }

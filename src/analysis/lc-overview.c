@@ -3,6 +3,7 @@
 #include "analysis/lc-time.h"
 #include "base/lc-text.h"
 #include "trace/lc-pairs.h"
+#include "trace/lc-track.h"
 
 static void fact_clear(gpointer data)
 {
@@ -54,8 +55,12 @@ GArray *lc_overview_new(const LcTrace *trace)
     add_unless_zero(facts, "collectives", _("Collectives"), totals->n_collectives);
     add(facts, "unmatched_sends", _("Unmatched sends"), LC_NUMBER(totals->n_unmatched_sends));
     add(facts, "unmatched_receives", _("Unmatched receives"), LC_NUMBER(totals->n_unmatched_receives));
-    add_unless_zero(facts, "slices", _("Slices"), totals->n_slices);
-    add_unless_zero(facts, "counter_values", _("Counter values"), totals->n_marks - totals->n_slices);
+    add_unless_zero(facts, "slices", _("Slices"), totals->n_marks_of[LC_TRACK_SLICES]);
+    add_unless_zero(facts, "counter_values", _("Counter values"), lc_trace_n_counter_values(trace));
+    add_unless_zero(facts, "states", _("Thread states"), totals->n_marks_of[LC_TRACK_STATES]);
+    add_unless_zero(facts, "spans", _("Async spans"), totals->n_marks_of[LC_TRACK_SPANS]);
+    add_unless_zero(facts, "objects", _("Objects and snapshots"), totals->n_marks_of[LC_TRACK_OBJECTS]);
+    add_unless_zero(facts, "samples", _("Samples"), totals->n_marks_of[LC_TRACK_SAMPLES]);
     add_unless_zero(facts, "blocked", _("Blocked at the end"), totals->n_blocked);
     add(facts, "max_lamport", _("Largest Lamport clock"), LC_NUMBER(totals->max_lamport));
     add_as(facts, "time_unit", _("Time unit"),
@@ -75,6 +80,14 @@ char *lc_overview_label_for_key(const char *key)
         {"library", N_("MPI library")},
         {"finished", N_("Finished")},
         {"pid", N_("Process id")},
+        {"tid", N_("Thread id")},
+        {"cpu", N_("CPU")},
+        {"uuid", N_("UUID")},
+        {"clock", N_("Clock")},
+        {"stream", N_("Stream")},
+        {"environment", N_("Environment")},
+        {"execution", N_("Execution")},
+        {"stack", N_("Stack")},
         {"polls", N_("Failed polls")},
         {"index", N_("Index among the requests")},
         {"version", N_("Version")},

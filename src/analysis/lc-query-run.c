@@ -170,6 +170,8 @@ static void search_block(guint32 process, guint32 first_index, guint worker G_GN
     lc_block_unpack(rows.block, LC_COLUMN_FLAGS, 0, rows.count, rows.flags);
     keep_range(&rows, LC_FIELD_LAMPORT, LC_FIELD_LAMPORT, &search->filter->lamport);
     keep_range(&rows, LC_FIELD_END, LC_FIELD_START, &search->filter->time);
+    for (guint row = 0; search->filter->is_hidden != NULL && row < rows.count; row++)
+        rows.passes[row] &= !search->filter->is_hidden[lc_block_get(rows.block, LC_COLUMN_CATEGORY, row)];
     for (guint i = 0; i < search->verdicts->len && memchr(rows.passes, TRUE, rows.count) != NULL; i++)
         keep_term(&rows, &g_array_index(search->terms, LcTerm, i), search->verdicts->pdata[i]);
     if (search->site != NULL) {

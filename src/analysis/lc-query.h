@@ -2,10 +2,10 @@
  * doc/command-line.md has the language. */
 #pragma once
 
-#include "analysis/lc-event-set.h"
 #include "analysis/lc-fields.h"
 #include "analysis/lc-filter.h"
 #include "base/lc-progress.h"
+#include "trace/lc-event-set.h"
 
 typedef enum { LC_EQUAL, LC_UNEQUAL, LC_LESS, LC_AT_MOST, LC_GREATER, LC_AT_LEAST, LC_CONTAINS } LcComparison;
 

@@ -6,16 +6,6 @@
 /* Reads the length of a tick: "us", "10ns", "0.5 ms". */
 gboolean lc_time_parse_tick(const char *text, double *tick_ns, GError **error);
 
-/* What results give for a time: nanoseconds if the tick's length is known, else ticks. */
-static inline gint64 lc_time_to_output(const LcTrace *trace, gint64 ticks)
-{
-    if (G_LIKELY(trace->tick_ns == 0 || trace->tick_ns == 1))
-        return ticks;
-
-    long double ns = (long double)ticks * trace->tick_ns + 0.5L;
-    return (gint64)CLAMP(ns, G_MININT64, G_MAXINT64);
-}
-
 /* Reads a time as results give it, or with a unit: "1500", "1.5ms". */
 gboolean lc_time_parse(const LcTrace *trace, const char *text, gint64 *output_time, GError **error);
 

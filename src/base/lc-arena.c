@@ -80,6 +80,32 @@ gpointer lc_arena_alloc(LcArena *arena, gsize size, GError **error)
     return memory;
 }
 
+static gpointer resize_locked(LcArena *arena, gpointer memory, gsize size)
+{
+    for (guint i = 0; i < arena->regions->len; i++) {
+        Region *region = &g_array_index(arena->regions, Region, i);
+
+        if (region->start != memory)
+            continue;
+        memory = mremap(memory, region->size, size, MREMAP_MAYMOVE);
+        if (memory == MAP_FAILED)
+            return NULL;
+        *region = (Region){memory, size};
+        if (size >= LC_HUGE_PAGE)
+            madvise(memory, size, MADV_HUGEPAGE);
+        return memory;
+    }
+    return add_region(arena, size);
+}
+
+gpointer lc_arena_resize(LcArena *arena, gpointer memory, gsize size)
+{
+    pthread_mutex_lock(&arena->lock);
+    memory = resize_locked(arena, memory, size);
+    pthread_mutex_unlock(&arena->lock);
+    return memory;
+}
+
 void lc_array_reserve(GArray *array, gsize count)
 {
     guint length = array->len;

@@ -15,5 +15,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcArena, lc_arena_free)
 /* Safe from several threads. Aligned to a cache line. Fails when memory runs out. */
 gpointer lc_arena_alloc(LcArena *arena, gsize size, GError **error);
 
+/* One piece that may grow, and so move. `memory` is NULL at first. Returns NULL when memory runs
+ * out, and leaves the piece as it was. */
+gpointer lc_arena_resize(LcArena *arena, gpointer memory, gsize size);
+
 /* Makes room for `count` more items, in huge pages if they are many. */
 void lc_array_reserve(GArray *array, gsize count);

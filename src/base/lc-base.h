@@ -15,6 +15,7 @@ typedef enum {
     LC_ERROR_LIMIT,
     LC_ERROR_USAGE,
     LC_ERROR_OUTPUT,
+    LC_ERROR_PATTERN, /* a log needs one, or another */
 } LcError;
 
 GQuark lc_error_quark(void);

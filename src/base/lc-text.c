@@ -79,3 +79,26 @@ int lc_text_choose(const char *word, const char *const *choices, const char *wha
     lc_fail(error, LC_ERROR_USAGE, _("%s: “%s” is not one of %s"), what, word, list);
     return -1;
 }
+
+void lc_text_append_json(GString *out, const char *text)
+{
+    gsize plain = 0;
+
+    while ((guchar)text[plain] >= ' ' && (guchar)text[plain] < 127 && text[plain] != '"' &&
+           text[plain] != '\\')
+        plain++;
+    g_string_append_len(g_string_append_c(out, '"'), text, (gssize)plain);
+
+    g_autofree char *valid = text[plain] != '\0' ? g_utf8_make_valid(text + plain, -1) : NULL;
+    for (const char *at = valid; at != NULL && *at != '\0'; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+
+        if (character == '"' || character == '\\')
+            g_string_append_c(out, '\\');
+        if (g_unichar_iscntrl(character))
+            g_string_append_printf(out, "\\u%04x", character);
+        else
+            g_string_append_unichar(out, character);
+    }
+    g_string_append_c(out, '"');
+}

@@ -46,6 +46,9 @@ LC_ALWAYS_INLINE char *lc_put_int(char *at, gint64 value)
 void lc_text_append_visible(GString *out, const char *text);
 char *lc_text_visible(const char *text);
 
+/* As a JSON string, with its quotes. Bad bytes become U+FFFD. */
+void lc_text_append_json(GString *out, const char *text);
+
 /* As lc_text_visible(), cut with an ellipsis after `max_characters`. */
 char *lc_text_shorten(const char *text, guint max_characters);
 

@@ -8,6 +8,8 @@ lightcone_SOURCES = \
 	src/cli/lc-command-events.c \
 	src/cli/lc-command-export.c \
 	src/cli/lc-command-info.c \
+	src/cli/lc-command-marks.c \
+	src/cli/lc-command-normalize.c \
 	src/cli/lc-command-order.c \
 	src/cli/lc-command-record.c \
 	src/cli/lc-command-view.c \

@@ -41,7 +41,9 @@ static gboolean run(LcInvocation *invocation, GError **error)
     guint32 first = (guint32)CLAMP(filter->lamport.first, 1, G_MAXUINT32);
     guint32 last = (guint32)CLAMP(filter->lamport.last, 0, G_MAXUINT32);
     g_autoptr(LcEventSet) chosen =
-        filter->time.is_set || invocation->terms != NULL ? lc_invocation_select(invocation) : NULL;
+        filter->time.is_set || filter->is_hidden != NULL || invocation->terms != NULL
+            ? lc_invocation_select(invocation)
+            : NULL;
 
     /* A vector depends on all that came before, shown or not. */
     g_autoptr(LcOrder) order = with_vectors ? lc_order_new(trace, 1, last, NULL)

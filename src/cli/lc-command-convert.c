@@ -7,7 +7,8 @@ static char *output;
 static const LcFormat *format;
 
 static const GOptionEntry options[] = {
-    {"to", 0, 0, G_OPTION_ARG_FILENAME, &format_name, N_("The format to write: nope or otf2"), N_("FORMAT")},
+    {"to", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
+     N_("The format to write: chrome, systrace, shiviz, otf2 or nope"), N_("FORMAT")},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Where to write; nothing there is replaced"),
      N_("PATH")},
     {0},
@@ -24,8 +25,21 @@ static gboolean check(GError **error)
 static gboolean run(LcInvocation *invocation, GError **error)
 {
     g_autofree char *note = NULL;
+    const LcFilter *filter = &invocation->filter;
+    gboolean is_filtered = filter->is_wanted || filter->is_hidden || filter->lamport.is_set ||
+                           filter->time.is_set || invocation->terms;
 
-    if (!lc_format_write(format, invocation->trace, output, invocation->progress, &note, error))
+    if (is_filtered && !format->takes_filter)
+        return lc_fail(error, LC_ERROR_USAGE,
+                       _("%s is written only whole, since its clocks or pairings need every event"),
+                       format->written_as);
+
+    g_autoptr(LcEventSet) events = is_filtered ? lc_invocation_select(invocation) : NULL;
+    if (!lc_format_write(
+            format, invocation->trace,
+            (LcConversion){
+                .path = output, .progress = invocation->progress, .filter = filter, .events = events},
+            &note, error))
         return FALSE;
     if (note != NULL)
         lc_print_problem(note);
@@ -36,9 +50,10 @@ const LcCommand lc_command_convert = {
     .name = "convert",
     .usage = "TRACE --to FORMAT -o PATH",
     .summary = N_("Write a trace in another format"),
-    .examples = "convert traces/nope/ring --to nope -o copy.traces\n"
+    .examples = "convert traces/mpi/farm --to chrome -o farm.json\n"
+                "convert traces/nope/ring --to nope -o copy.traces\n"
                 "convert traces/mpi/stencil --to otf2 -o stencil-otf2",
-    .flags = LC_TAKES_TRACE | LC_TAKES_LOAD,
+    .flags = LC_TAKES_TRACE | LC_TAKES_LOAD | LC_TAKES_FILTER | LC_TAKES_WHERE,
     .options = options,
     .check = check,
     .run = run,

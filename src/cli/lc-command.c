@@ -1,6 +1,7 @@
 #include "cli/lc-command.h"
 
 #include "analysis/lc-time.h"
+#include "base/lc-paths.h"
 #include "base/lc-text.h"
 #include "loader/lc-loader.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     gboolean with_partners;
     char *lamport;
     char *time;
+    char *categories;
     char *where;
     GStrv operands;
 } Options;
@@ -22,6 +24,7 @@ static void options_clear(Options *options)
     g_free(options->processes);
     g_free(options->lamport);
     g_free(options->time);
+    g_free(options->categories);
     g_free(options->where);
     g_strfreev(options->operands);
 }
@@ -34,6 +37,7 @@ static void invocation_clear(LcInvocation *invocation)
     g_clear_pointer(&invocation->out, lc_sink_free);
     g_clear_pointer(&invocation->workspace, lc_workspace_free);
     g_free(invocation->time_unit);
+    lc_read_options_clear(&invocation->read);
     lc_filter_clear(&invocation->filter);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcInvocation, invocation_clear)
@@ -75,6 +79,9 @@ static gboolean parse_options(const LcCommand *command, char **arguments, Option
         {LC_TAKES_FILTER,
          {"time", 0, 0, G_OPTION_ARG_FILENAME, &options->time, N_("Only this range of time"),
           N_("FROM..TO")}},
+        {LC_TAKES_FILTER,
+         {"categories", 0, 0, G_OPTION_ARG_FILENAME, &options->categories,
+          N_("Only these categories; with a minus, all but those"), N_("LIST")}},
         {LC_TAKES_WHERE,
          {"where", 0, 0, G_OPTION_ARG_FILENAME, &options->where,
           N_("Only events that match, such as 'kind=recv size>1024'"), N_("SEARCH")}},
@@ -84,6 +91,16 @@ static gboolean parse_options(const LcCommand *command, char **arguments, Option
         {LC_TAKES_LOAD,
          {"time-unit", 0, 0, G_OPTION_ARG_FILENAME, &invocation->time_unit,
           N_("The length of a tick, such as us or 10ns, if the trace has no unit"), N_("UNIT")}},
+        {LC_TAKES_LOAD,
+         {"pattern", 0, 0, G_OPTION_ARG_FILENAME, &invocation->read.pattern,
+          N_("How to find a log's entries, with the groups host, clock and event"), N_("REGEX")}},
+        {LC_TAKES_LOAD,
+         {"execution", 0, 0, G_OPTION_ARG_FILENAME, &invocation->read.execution,
+          N_("Which of a log's executions to read, by number or name (default: 1)"), N_("WHICH")}},
+        {LC_TAKES_LOAD,
+         {"link", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->read.links,
+          N_("In CTF, make a message where two fields are equal; may be repeated"),
+          N_("SEND.FIELD=RECV.FIELD")}},
         {LC_TAKES_LOAD,
          {"no-cache", 0, 0, G_OPTION_ARG_NONE, &invocation->no_cache, N_("Neither read nor write a cache"),
           NULL}},
@@ -120,21 +137,6 @@ static gboolean parse_options(const LcCommand *command, char **arguments, Option
     return command->check == NULL || command->check(error);
 }
 
-/* A shell pattern such as run/trace.* names one trace many times. */
-static gboolean check_one_trace(char **paths, guint count, GError **error)
-{
-    g_autofree char *first = count > 1 ? lc_load_identify(paths[0]) : NULL;
-
-    for (guint i = 1; i < count; i++) {
-        g_autofree char *other = lc_load_identify(paths[i]);
-
-        if (strcmp(first, other) != 0)
-            return lc_fail(error, LC_ERROR_USAGE,
-                           _("%s is not part of the trace %s; give one trace at a time"), paths[i], paths[0]);
-    }
-    return TRUE;
-}
-
 static gboolean add_partners(LcInvocation *invocation, GError **error)
 {
     LcFilter *filter = &invocation->filter;
@@ -157,19 +159,27 @@ static gboolean load_trace(const LcCommand *command, const Options *options, LcI
         return lc_fail(error, LC_ERROR_USAGE, _("usage: lightcone %s [OPTION…] %s"), command->name,
                        command->usage);
     invocation->operands += count - command->n_operands;
-    if (!check_one_trace(options->operands, count - command->n_operands, error) ||
-        (invocation->time_unit != NULL && !lc_time_parse_tick(invocation->time_unit, &load.tick_ns, error)))
+    if (invocation->time_unit != NULL && !lc_time_parse_tick(invocation->time_unit, &load.tick_ns, error))
         return FALSE;
-    if (lc_workspace_is_file(options->operands[0])) {
-        if ((invocation->workspace = lc_workspace_read(options->operands[0], error)) == NULL)
+
+    g_autoptr(GString) path = g_string_new(options->operands[0]);
+    for (guint i = 1; i < count - command->n_operands; i++)
+        g_string_append(g_string_append(path, LC_PATH_JOINT), options->operands[i]);
+    if (!lc_path_is_stream(path->str) && lc_workspace_is_file(path->str)) {
+        if ((invocation->workspace = lc_workspace_read(path->str, error)) == NULL)
             return FALSE;
         load.tick_ns = load.tick_ns > 0 ? load.tick_ns : invocation->workspace->tick_ns;
+        lc_read_options_fill(&invocation->read, &invocation->workspace->read);
     }
-    invocation->trace = lc_load(
-        invocation->workspace ? invocation->workspace->trace_path : options->operands[0], &load, error);
+    load.read = invocation->read;
+    invocation->trace =
+        lc_load(invocation->workspace ? invocation->workspace->trace_path : path->str, &load, error);
     if (invocation->trace == NULL ||
         !lc_filter_parse(&invocation->filter, invocation->trace, options->processes, options->lamport,
                          options->time, error))
+        return FALSE;
+    if (options->categories != NULL &&
+        !lc_filter_parse_categories(&invocation->filter, invocation->trace, options->categories, error))
         return FALSE;
     if (options->with_partners && !add_partners(invocation, error))
         return FALSE;

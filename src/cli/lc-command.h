@@ -16,9 +16,9 @@ typedef enum {
 
 typedef enum {
     LC_TAKES_TRACE = 1 << 0,  /* it is loaded before the command runs */
-    LC_TAKES_LOAD = 1 << 1,   /* --no-cache, --time-unit */
+    LC_TAKES_LOAD = 1 << 1,   /* --no-cache, --time-unit, and the LcReadOptions */
     LC_TAKES_FORM = 1 << 2,   /* --format */
-    LC_TAKES_FILTER = 1 << 3, /* --processes, --lamport, --time */
+    LC_TAKES_FILTER = 1 << 3, /* --processes, --lamport, --time, --categories */
     LC_TAKES_WHERE = 1 << 4,  /* --where */
     LC_RUNS_COMMAND = 1 << 5, /* the operands, whose options are its own */
 } LcCommandFlags;
@@ -31,6 +31,7 @@ typedef struct {
     GArray *terms; /* NULL without --where */
     gboolean no_cache;
     char *time_unit;
+    LcReadOptions read;
     LcForm form;
     LcSink *out;
     LcProgressBar *bar;
@@ -51,8 +52,8 @@ typedef struct {
 } LcCommand;
 
 extern const LcCommand lc_command_cache, lc_command_clocks, lc_command_cone, lc_command_convert,
-    lc_command_events, lc_command_export, lc_command_info, lc_command_order, lc_command_record,
-    lc_command_view;
+    lc_command_events, lc_command_export, lc_command_info, lc_command_marks, lc_command_normalize,
+    lc_command_order, lc_command_record, lc_command_view;
 
 /* `arguments` start with the command's name. */
 int lc_command_main(const LcCommand *command, char **arguments);

@@ -186,19 +186,7 @@ static void append_json(GString *out, LcValue value)
         lc_value_append(out, value);
         return;
     }
-    g_autofree char *valid = g_utf8_make_valid(value.text, -1);
-    g_string_append_c(out, '"');
-    for (const char *at = valid; *at != '\0'; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-
-        if (character == '"' || character == '\\')
-            g_string_append_c(out, '\\');
-        if (g_unichar_iscntrl(character))
-            g_string_append_printf(out, "\\u%04x", character);
-        else
-            g_string_append_unichar(out, character);
-    }
-    g_string_append_c(out, '"');
+    lc_text_append_json(out, value.text);
 }
 
 void lc_json_write_value(LcSink *sink, LcValue value)

@@ -3,18 +3,19 @@
 #include <signal.h>
 
 static const LcCommand *const commands[] = {
-    &lc_command_record, &lc_command_info,  &lc_command_view, &lc_command_export,  &lc_command_events,
-    &lc_command_clocks, &lc_command_order, &lc_command_cone, &lc_command_convert, &lc_command_cache,
+    &lc_command_record, &lc_command_info,    &lc_command_view,      &lc_command_export,
+    &lc_command_events, &lc_command_marks,   &lc_command_clocks,    &lc_command_order,
+    &lc_command_cone,   &lc_command_convert, &lc_command_normalize, &lc_command_cache,
 };
 
 static void print_help(void (*print)(const char *, ...))
 {
-    print("%s\n  lightcone %s\n\n%s\n\n%s\n", _("Usage:"), _("COMMAND [OPTION…] TRACE"),
-          _("Shows what could have caused what in a run of many processes.\nA TRACE is a folder, any file of "
-            "it, or an archive."),
+    print("%s\n  lightcone %s\n\n%s\n\n%s\n", _("Usage:"), _("COMMAND [OPTION…] TRACE…"),
+          _("Shows what could have caused what in a run of many processes.\nA TRACE is a file, a folder, an "
+            "archive, or - for standard input. Several open as one."),
           _("Commands:"));
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
-        print("  %-9s %s\n", commands[i]->name, _(commands[i]->summary));
+        print("  %-10s %s\n", commands[i]->name, _(commands[i]->summary));
     print("\n%s\n  lightcone info run.traces\n  lightcone export run.traces -o run.svg\n\n%s\n",
           _("Examples:"), _("“lightcone COMMAND --help” gives a command's options and examples."));
 }

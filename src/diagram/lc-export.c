@@ -1,6 +1,7 @@
 #include "diagram/lc-export.h"
 
 #include "analysis/lc-query.h"
+#include "base/lc-paths.h"
 #include "diagram/lc-graph.h"
 #include "diagram/lc-paint.h"
 
@@ -213,28 +214,16 @@ static gboolean write_graph(const LcExport *export, LcSink *sink, GError **error
 
 static gboolean check_target(const LcTrace *trace, const char *path, GError **error)
 {
-    g_autofree char *whole_path = g_canonicalize_filename(path, NULL);
-    g_autofree char *folder = g_path_get_dirname(whole_path);
-    g_autofree char *name = g_path_get_basename(whole_path);
-    struct stat target;
-    struct stat place;
-    struct stat source;
+    for (guint32 p = 0; p < trace->totals->n_processes; p++) {
+        if (p > 0 && trace->processes[p].file == trace->processes[p - 1].file)
+            continue;
 
-    if (stat(path, &target) != 0)
-        return TRUE;
-    if (!S_ISREG(target.st_mode))
-        return lc_fail(error, LC_ERROR_OUTPUT,
-                       _("%s is not a regular file; “-o -” writes to standard output"), path);
-    if (stat(trace->folder, &source) != 0 || stat(folder, &place) != 0)
-        return TRUE;
-
-    gboolean is_part = target.st_dev == source.st_dev && target.st_ino == source.st_ino;
-    for (guint32 p = 0;
-         place.st_dev == source.st_dev && place.st_ino == source.st_ino && p < trace->totals->n_processes;
-         p++)
-        is_part |= strcmp(name, lc_trace_string(trace, trace->processes[p].file)) == 0;
-    return !is_part ||
-           lc_fail(error, LC_ERROR_OUTPUT, _("%s is part of the trace, and is not overwritten"), path);
+        g_autofree char *file =
+            g_build_filename(trace->folder, lc_trace_string(trace, trace->processes[p].file), NULL);
+        if (!lc_path_check_output(path, file, error))
+            return FALSE;
+    }
+    return lc_path_check_output(path, trace->path, error);
 }
 
 gboolean lc_export_write(LcExport *export, const char *path, GError **error)

@@ -2,10 +2,10 @@
  * them. */
 #pragma once
 
-#include "analysis/lc-event-set.h"
 #include "base/lc-sink.h"
 #include "diagram/lc-overlay.h"
 #include "diagram/lc-scene.h"
+#include "trace/lc-event-set.h"
 
 gboolean lc_graph_write_dot(LcSink *sink, const LcScene *scene, const LcOverlay *overlay,
                             const LcEventSet *events, LcProgress *progress, GError **error);

@@ -1,8 +1,8 @@
 /* What is drawn over a scene for the moment: the selection and what follows from it. */
 #pragma once
 
-#include "analysis/lc-event-set.h"
 #include "clocks/lc-cone.h"
+#include "trace/lc-event-set.h"
 
 /* A cone, and where its edges lie on each axis. Never changed once made. */
 typedef struct {

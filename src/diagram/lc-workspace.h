@@ -4,6 +4,7 @@
 
 #include "diagram/lc-overlay.h"
 #include "diagram/lc-viewport.h"
+#include "formats/lc-read-options.h"
 
 #define LC_WORKSPACE_VERSION 1
 #define LC_WORKSPACE_SUFFIX ".lightcone"
@@ -22,6 +23,7 @@ typedef struct {
 typedef struct {
     char *trace_path;
     double tick_ns; /* 0 if not given */
+    LcReadOptions read;
     LcAxis axis;
     gboolean has_range; /* otherwise the whole run is in view */
     double from;

@@ -9,23 +9,31 @@
 /* One pass through an archive. */
 typedef struct {
     struct archive *archive;
+    const char *path; /* of the current entry */
     gboolean is_broken;
     locale_t utf8;
     locale_t thread_locale;
 } Cursor;
 
+struct archive *lc_archive_new(void)
+{
+    struct archive *archive = archive_read_new();
+
+    archive_read_support_filter_gzip(archive);
+    archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_xz(archive);
+    archive_read_support_filter_zstd(archive);
+    archive_read_support_format_zip(archive);
+    archive_read_support_format_tar(archive);
+    return archive;
+}
+
 static Cursor cursor_open(const char *path)
 {
-    Cursor cursor = {.archive = archive_read_new(), .utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)};
+    Cursor cursor = {.archive = lc_archive_new(), .utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)};
 
     /* libarchive drops names that the thread's locale cannot spell. */
     cursor.thread_locale = uselocale(cursor.utf8);
-    archive_read_support_filter_gzip(cursor.archive);
-    archive_read_support_filter_bzip2(cursor.archive);
-    archive_read_support_filter_xz(cursor.archive);
-    archive_read_support_filter_zstd(cursor.archive);
-    archive_read_support_format_zip(cursor.archive);
-    archive_read_support_format_tar(cursor.archive);
     cursor.is_broken = archive_read_open_filename(cursor.archive, path, (gsize)128 << 10) < ARCHIVE_WARN;
     return cursor;
 }
@@ -50,7 +58,7 @@ static const char *cursor_next(Cursor *cursor, LcNameFilter filter)
         if (cursor->is_broken || status == ARCHIVE_EOF)
             break;
 
-        const char *path = archive_entry_pathname(entry);
+        const char *path = cursor->path = archive_entry_pathname(entry);
         const char *slash = path ? strrchr(path, '/') : NULL;
         const char *name = slash ? slash + 1 : path;
         if (name != NULL && (filter == NULL || (archive_entry_filetype(entry) == AE_IFREG && filter(name))))
@@ -59,9 +67,9 @@ static const char *cursor_next(Cursor *cursor, LcNameFilter filter)
     return NULL;
 }
 
-static char *cursor_failure(const Cursor *cursor)
+char *lc_archive_failure(struct archive *archive)
 {
-    const char *text = archive_error_string(cursor->archive);
+    const char *text = archive_error_string(archive);
 
     return g_strchomp(g_strdup(text ? text : _("invalid data")));
 }
@@ -81,7 +89,7 @@ static gssize read_entry(LcInput *input, guint8 *buffer, gsize size)
     gint64 used = archive_filter_bytes(cursor->archive, -1) - before;
 
     if (count < 0)
-        input->failure = cursor_failure(cursor);
+        input->failure = lc_archive_failure(cursor->archive);
     lc_progress_advance(input->progress, (guint64)MAX(used, 0));
     return MAX(count, -1);
 }
@@ -117,11 +125,12 @@ static void read_files(gsize task, guint worker, gpointer data)
         if (name == NULL)
             break;
         lc_input_open(input, name, read_entry, &cursor, job->progress);
+        input->path = cursor.path;
         if (!job->func(input, worker, job->data))
             job->stopped = TRUE;
     }
     if (cursor.is_broken)
-        g_free(atomic_exchange(&job->failure, cursor_failure(&cursor)));
+        g_free(atomic_exchange(&job->failure, lc_archive_failure(cursor.archive)));
 }
 
 char *lc_archive_read(const LcSource *source, LcInputFunc func, gpointer data, LcProgress *progress)

@@ -56,3 +56,27 @@ gboolean lc_input_refill(LcInput *input, gsize size)
     input->end = input->buffer + filled;
     return filled >= size;
 }
+
+void lc_input_refuse(LcInput *input, char *failure)
+{
+    g_free(input->failure);
+    input->failure = failure;
+    input->is_refused = TRUE;
+}
+
+GString *lc_input_read_all(LcInput *input, gsize padding)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    for (; lc_input_has(input, 1); input->next = input->end) {
+        if (g_string_append_len(text, (const char *)input->next, input->end - input->next)->len >
+            LC_MAX_HELD) {
+            lc_input_refuse(input, g_strdup(_("a file of this kind can have at most 1 GiB")));
+            return NULL;
+        }
+    }
+
+    gsize size = text->len;
+    memset(g_string_set_size(text, size + padding)->str + size, 0, padding);
+    return g_string_truncate(g_steal_pointer(&text), size);
+}

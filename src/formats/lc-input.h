@@ -14,7 +14,10 @@ struct LcInput {
     const guint8 *next; /* the reader moves this past what it has used */
     const guint8 *end;
     const char *name;
-    char *failure; /* why the file ended early, if it did */
+    const char *path;    /* within an archive; else NULL */
+    char *failure;       /* why the file ended early, if it did */
+    gboolean is_refused; /* the failure is that it is past a limit */
+    LcInput *outer;      /* that this is packed in, or NULL */
 
     guint8 *buffer;
     gsize capacity;
@@ -31,6 +34,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcInput, lc_input_free)
 
 /* Starts on another file. */
 void lc_input_open(LcInput *input, const char *name, LcReadFunc read, gpointer handle, LcProgress *progress);
+
+/* The most that is held in memory at once: a log, or one JSON value. */
+#define LC_MAX_HELD ((gsize)1 << 30)
+
+/* Takes `failure`. */
+void lc_input_refuse(LcInput *input, char *failure);
+
+/* The rest of the file, with `padding` zero bytes past its length. Past LC_MAX_HELD it is refused,
+ * and NULL returned. */
+GString *lc_input_read_all(LcInput *input, gsize padding);
 
 gboolean lc_input_refill(LcInput *input, gsize size);
 

@@ -214,8 +214,9 @@ static void list_losses(const Writer *writer, LcConversion *conversion)
                        _("the partners of unmatched receives"));
     lc_conversion_lose(conversion, writer->has_communicators, _("communicators"));
     lc_conversion_lose(conversion, writer->has_unknown_call, _("the names of some calls"));
-    lc_conversion_lose(conversion, totals->n_slices, _("slices"));
-    lc_conversion_lose(conversion, totals->n_marks - totals->n_slices, _("counters"));
+    lc_conversion_lose(conversion, totals->n_marks_of[LC_TRACK_SLICES], _("slices"));
+    lc_conversion_lose(conversion, lc_trace_n_counter_values(writer->trace), _("counters"));
+    lc_conversion_lose_other_marks(conversion, writer->trace);
     lc_conversion_lose(conversion, totals->time_is_ns,
                        _("nanoseconds (a tick is a microsecond: open it with --time-unit us)"));
 }

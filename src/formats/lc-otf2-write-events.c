@@ -104,7 +104,7 @@ static void leave(Line *line, const LcMark *mark)
                          number_of(line, LC_OTF2_REGIONS, (guint64)mark->name));
 }
 
-/* Enters the next slice within the innermost, if that starts by `time`. */
+/* Enters the next slice within the innermost, if that starts by `time`; or passes one that lay in none. */
 static gboolean enter_child(Line *line, gint64 time)
 {
     Cursor *level = line->depth < line->n_levels ? &line->levels[line->depth] : NULL;
@@ -113,6 +113,11 @@ static gboolean enter_child(Line *line, gint64 time)
         return FALSE;
 
     LcMark child = lc_track_mark(line->trace, level->track, level->next);
+    if (line->depth > 0 && child.start < level[-1].open.start) {
+        line->writer->has_overlap = TRUE;
+        level->next++;
+        return TRUE;
+    }
     if (child.start > time ||
         (line->depth > 0 && child.start + child.duration > level[-1].open.start + level[-1].open.duration))
         return FALSE;
@@ -489,6 +494,10 @@ void lc_otf2_write_events(LcOtf2Writer *writer, guint32 process)
     line.counters = cursors + n_tracks - line.n_counters;
     line.attributes = OTF2_AttributeList_New();
     write_records(&line);
+    for (guint32 i = 0; i < line.n_levels; i++) {
+        if (cursors[i].next < tracks[i].n_marks)
+            writer->has_overlap = TRUE;
+    }
     OTF2_AttributeList_Delete(line.attributes);
     OTF2_EvtWriter_GetNumberOfEvents(line.out, &writer->n_records[process]);
     OTF2_Archive_CloseEvtWriter(writer->archive, line.out);

@@ -235,6 +235,8 @@ static void list_losses(const LcOtf2Writer *writer)
 
     lc_conversion_lose(writer->conversion, writer->has_wanted, _("what receives asked for"));
     lc_conversion_lose(writer->conversion, writer->has_arguments, _("the events' arguments"));
+    lc_conversion_lose(writer->conversion, writer->has_overlap, _("slices that overlap without nesting"));
+    lc_conversion_lose_other_marks(writer->conversion, writer->trace);
     lc_conversion_lose(writer->conversion, totals->has_time && writer->trace->tick_ns == 0,
                        _("a time without a unit (ticks are written as nanoseconds)"));
     lc_conversion_lose(writer->conversion, !totals->has_time,

@@ -25,6 +25,7 @@ typedef struct {
     _Atomic(GError *) error;
     atomic_bool has_wanted;
     atomic_bool has_arguments;
+    atomic_bool has_overlap;
 
     pthread_mutex_t lock; /* guards all that follows */
     guint64 last_time;

@@ -1,6 +1,9 @@
 #include "formats/lc-source.h"
 
+#include "base/lc-folder.h"
 #include "base/lc-parallel.h"
+#include "base/lc-paths.h"
+#include "base/lc-sink.h"
 #include "formats/lc-archive.h"
 
 #include <errno.h>
@@ -9,7 +12,9 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-LcSource *lc_source_open(const char *path, GError **error)
+#define SPOOL_STEP ((gsize)64 << 10)
+
+static LcSource *open_path(const char *path, GError **error)
 {
     struct stat status;
 
@@ -36,15 +41,59 @@ LcSource *lc_source_open(const char *path, GError **error)
     return source;
 }
 
+static gboolean copy_stream(const char *path, const char *copy, GError **error)
+{
+    int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return lc_error_from_errno(error, errno, path);
+
+    g_autoptr(LcSink) sink = lc_sink_new_file(copy, 0600, error);
+    int failure = 0;
+    for (gssize count = 1; sink != NULL && sink->failure == 0 && failure == 0 && count != 0;) {
+        count = read(fd, lc_sink_reserve(sink, SPOOL_STEP), SPOOL_STEP);
+        failure = count < 0 && errno != EINTR ? errno : 0;
+        sink->next += MAX(count, 0);
+    }
+    close(fd);
+    return failure != 0 ? lc_error_from_errno(error, failure, path)
+                        : sink != NULL && lc_sink_commit(sink, error);
+}
+
+LcSource *lc_source_open(const char *path, GError **error)
+{
+    if (!lc_path_is_stream(path))
+        return open_path(path, error);
+
+    g_autofree char *spool = g_dir_make_tmp("lightcone-XXXXXX", error);
+    if (spool == NULL)
+        return NULL;
+
+    g_autofree char *name = strcmp(path, "-") == 0 ? g_strdup("stdin") : g_path_get_basename(path);
+    g_autofree char *copy = g_build_filename(spool, name, NULL);
+    LcSource *source = copy_stream(path, copy, error) ? open_path(copy, error) : NULL;
+    if (source != NULL)
+        source->spool = g_steal_pointer(&spool);
+    else
+        lc_folder_remove(spool);
+    return source;
+}
+
 void lc_source_free(LcSource *source)
 {
-    g_ptr_array_unref(source->names);
-    g_free(source->chosen_file);
-    g_free(source->stem);
-    g_free(source->anchor_path);
-    g_free(source->ambiguity);
-    g_free(source->path);
-    g_free(source);
+    for (LcSource *next; source != NULL; source = next) {
+        next = source->next;
+        if (source->spool != NULL)
+            lc_folder_remove(source->spool);
+        g_free(source->spool);
+        g_ptr_array_unref(source->names);
+        g_free(source->chosen_file);
+        g_free(source->stem);
+        g_free(source->anchor_path);
+        g_free(source->ambiguity);
+        g_free(source->path);
+        g_free(source);
+    }
 }
 
 static int compare_names(gconstpointer a, gconstpointer b)
@@ -165,7 +214,7 @@ static void survey_files(gsize task, guint worker, gpointer data)
     }
 }
 
-LcFingerprint lc_source_fingerprint(const LcSource *source)
+static LcFingerprint fingerprint_source(const LcSource *source)
 {
     Survey survey = {.source = source};
 
@@ -175,6 +224,18 @@ LcFingerprint lc_source_fingerprint(const LcSource *source)
     for (guint worker = 1; worker < LC_MAX_WORKERS; worker++)
         add_fingerprint(&survey.sums[0], &survey.sums[worker]);
     return survey.sums[0];
+}
+
+LcFingerprint lc_source_fingerprint(const LcSource *source)
+{
+    LcFingerprint sum = {0};
+
+    for (; source != NULL; source = source->next) {
+        LcFingerprint part = fingerprint_source(source);
+
+        add_fingerprint(&sum, &part);
+    }
+    return sum;
 }
 
 typedef struct {
@@ -202,10 +263,8 @@ static gssize read_file(LcInput *input, guint8 *buffer, gsize size)
     return count;
 }
 
-static void read_member(gsize task, guint worker, gpointer data)
+static void read_named(FolderRead *job, const char *name, guint worker)
 {
-    FolderRead *job = data;
-    const char *name = job->source->names->pdata[task];
     struct stat status;
 
     if (job->stopped || !lc_progress_advance(job->progress, 0))
@@ -225,6 +284,23 @@ static void read_member(gsize task, guint worker, gpointer data)
         job->stopped = TRUE;
     if (fd >= 0)
         close(fd);
+}
+
+static void read_member(gsize task, guint worker, gpointer data)
+{
+    FolderRead *job = data;
+
+    read_named(job, job->source->names->pdata[task], worker);
+}
+
+gboolean lc_source_read_one(const LcSource *source, const char *name, LcInputFunc func, gpointer data,
+                            LcProgress *progress)
+{
+    FolderRead job = {.source = source, .func = func, .data = data, .progress = progress};
+
+    read_named(&job, name, 0);
+    g_clear_pointer(&job.inputs[0], lc_input_free);
+    return !job.stopped;
 }
 
 void lc_source_read(const LcSource *source, LcInputFunc func, gpointer data, LcBuilder *builder,

@@ -2,44 +2,30 @@
 
 #include "base/lc-folder.h"
 #include "base/lc-sink.h"
+#include "formats/lc-unpack.h"
 
 #include <errno.h>
-
-#define CHUNK ((gsize)256 << 10)
 
 typedef struct {
     const LcStage *stage;
     LcStageNameFunc rename;
     gboolean are_text;
+    gboolean keeps_folders;
     LcBuilder *builder;
 } Copying;
 
-/* OTF's producers flush their zlib streams but never end them, so that is no damage. */
-static void inflate_into(LcInput *input, LcSink *sink)
+static gboolean copy_bytes(LcInput *input, gpointer data)
 {
-    g_autoptr(GZlibDecompressor) inflater = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_ZLIB);
-    g_autoptr(GError) error = NULL;
-    GConverterResult result = G_CONVERTER_CONVERTED;
-    gsize written = 0;
+    LcSink *sink = data;
 
-    while (result == G_CONVERTER_CONVERTED && sink->failure == 0 &&
-           (lc_input_has(input, 1) || written == CHUNK)) {
-        gsize used = 0;
-
-        written = 0;
-        result = g_converter_convert(G_CONVERTER(inflater), input->next, (gsize)(input->end - input->next),
-                                     lc_sink_reserve(sink, CHUNK), CHUNK, G_CONVERTER_NO_FLAGS, &used,
-                                     &written, &error);
-        input->next += used;
-        sink->next += written;
-    }
-    if (error != NULL && error->code != G_IO_ERROR_PARTIAL_INPUT && input->failure == NULL)
-        input->failure = g_strdup(error->message);
+    for (; sink->failure == 0 && lc_input_has(input, 1); input->next = input->end)
+        lc_sink_write(sink, input->next, (gsize)(input->end - input->next));
+    return TRUE;
 }
 
 static gboolean copy_file(const Copying *copying, LcInput *input, GError **error)
 {
-    g_autofree char *name = copying->rename(input->name);
+    g_autofree char *name = copying->rename(copying->keeps_folders ? input->path : input->name);
     g_autofree char *path = g_build_filename(copying->stage->folder, name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
 
@@ -53,7 +39,7 @@ static gboolean copy_file(const Copying *copying, LcInput *input, GError **error
     if (sink == NULL)
         return FALSE;
     if (g_str_has_suffix(input->name, ".z")) {
-        inflate_into(input, sink);
+        lc_unpack_zlib(input, copy_bytes, sink);
     } else {
         if (copying->are_text)
             lc_input_skip_byte_order_mark(input);
@@ -98,7 +84,8 @@ LcStage *lc_stage_new(const LcSource *source, LcStageNameFunc rename, gboolean a
 
     LcStage *stage = g_new(LcStage, 1);
     stage->folder = folder;
-    lc_source_read(source, copy_member, &(Copying){stage, rename, are_text, builder}, builder, progress);
+    lc_source_read(source, copy_member, &(Copying){stage, rename, are_text, source->keeps_folders, builder},
+                   builder, progress);
     return stage;
 }
 

@@ -55,8 +55,9 @@ static gboolean write_file(gpointer data, LcProgress *progress, GError **error)
     lc_progress_begin(progress, _("Writing"), 0);
     output->export.progress = progress;
     if (output->format != NULL)
-        return lc_format_write(output->format, output->export.scene->trace, output->path, progress,
-                               &output->note, error);
+        return lc_format_write(output->format, output->export.scene->trace,
+                               (LcConversion){.path = output->path, .progress = progress}, &output->note,
+                               error);
     if (output->workspace != NULL)
         return lc_workspace_write(output->workspace, output->path, error);
     return lc_export_type_from_path(output->path, &output->export.type, error) &&

@@ -112,7 +112,7 @@ static gboolean is_of_other_run(const LcRecording *recording, const char *name, 
 static gboolean check_holds_no_other_trace(const char *folder, GError **error)
 {
     g_autoptr(LcSource) source = lc_source_open(folder, error);
-    const LcFormat *format = source ? lc_format_detect(source, NULL) : NULL;
+    const LcFormat *format = source && lc_format_detect(source, NULL) ? source->format : NULL;
 
     return source != NULL &&
            (format == NULL || format->read == lc_recording_read ||

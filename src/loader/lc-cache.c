@@ -1,5 +1,6 @@
 #include "loader/lc-cache.h"
 
+#include "base/lc-paths.h"
 #include "base/lc-sink.h"
 #include "loader/lc-cache-file.h"
 
@@ -24,9 +25,17 @@ char *lc_cache_folder(void)
 
 char *lc_cache_real_path(const char *trace_path)
 {
-    g_autofree char *real = realpath(trace_path, NULL);
+    g_auto(GStrv) paths = lc_paths_split(trace_path);
 
-    return g_canonicalize_filename(real ? real : trace_path, NULL);
+    for (GStrv path = paths; *path != NULL; path++) {
+        if (lc_path_is_stream(*path))
+            continue;
+
+        g_autofree char *given = *path;
+        g_autofree char *real = realpath(given, NULL);
+        *path = g_canonicalize_filename(real ? real : given, NULL);
+    }
+    return g_strjoinv(LC_PATH_JOINT, paths);
 }
 
 char *lc_cache_file_for(const char *trace_path)

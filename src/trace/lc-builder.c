@@ -1,6 +1,11 @@
 #include "trace/lc-builder.h"
 
+#include "base/lc-map.h"
+#include "trace/lc-pairs.h"
+
 #include <pthread.h>
+
+#define MOST_DETAILS_SIZE 65536
 
 typedef struct {
     LcNodeRef from;
@@ -11,6 +16,7 @@ struct LcBuilder {
     LcTrace *trace;
     _Atomic guint64 n_events;
     atomic_bool aborted;
+    gsize kept_capacity;
 
     pthread_mutex_t lock; /* guards all that follows */
     GError *error;
@@ -20,6 +26,8 @@ struct LcBuilder {
     GPtrArray *strings;
     GHashTable *string_ids;
     GArray *calls;
+    LcMap categories;
+    GString *details;
     GArray *edges;
     LcLinkFunc link;
     gpointer link_data;
@@ -32,6 +40,7 @@ static void track_draft_free(gpointer data)
 
     g_ptr_array_unref(draft->blocks);
     g_free(draft->loose);
+    g_free(draft->details);
     g_free(draft);
 }
 
@@ -59,10 +68,11 @@ LcBuilder *lc_builder_new(const char *format, const LcTrace *same_strings)
     builder->string_ids = g_hash_table_new(g_str_hash, g_str_equal);
     builder->calls = g_array_new(FALSE, FALSE, sizeof(LcCallCount));
     builder->edges = g_array_new(FALSE, FALSE, sizeof(DraftEdge));
+    builder->details = g_string_new(NULL);
     lc_builder_intern(builder, "");
     for (LcStringId id = 1; same_strings != NULL && id < lc_trace_n_strings(same_strings); id++)
         lc_builder_intern(builder, lc_trace_string(same_strings, id));
-    builder->totals.format = lc_builder_intern(builder, format);
+    lc_builder_set_format(builder, format);
     return builder;
 }
 
@@ -76,6 +86,8 @@ void lc_builder_free(LcBuilder *builder)
     g_hash_table_unref(builder->string_ids);
     g_ptr_array_unref(builder->strings);
     g_array_unref(builder->calls);
+    lc_map_clear(&builder->categories, NULL);
+    g_string_free(builder->details, TRUE);
     g_array_unref(builder->edges);
     pthread_mutex_destroy(&builder->lock);
     g_free(builder);
@@ -140,10 +152,10 @@ void lc_builder_count_events(LcBuilder *builder, guint count)
                                               _("the trace has more than %u events"), LC_MAX_NODES));
 }
 
-void lc_builder_count_marks(LcBuilder *builder, guint count, gboolean are_slices)
+void lc_builder_count_marks(LcBuilder *builder, guint count, LcTrackType type)
 {
     pthread_mutex_lock(&builder->lock);
-    builder->totals.n_slices += are_slices ? count : 0;
+    builder->totals.n_marks_of[type] += count;
     guint64 n_marks = builder->totals.n_marks += count;
     pthread_mutex_unlock(&builder->lock);
     if (n_marks > LC_MAX_NODES)
@@ -157,9 +169,68 @@ void lc_builder_expect_processes(LcBuilder *builder, guint32 count)
     g_ptr_array_set_size(builder->processes, (int)count);
 }
 
+void lc_builder_set_format(LcBuilder *builder, const char *format)
+{
+    builder->totals.format = lc_builder_intern(builder, format);
+}
+
 void lc_builder_use_nanoseconds(LcBuilder *builder)
 {
     builder->totals.time_is_ns = TRUE;
+}
+
+void lc_builder_want_labels(LcBuilder *builder)
+{
+    builder->totals.wants_labels = TRUE;
+}
+
+void lc_builder_note_category(LcBuilder *builder, LcStringId category)
+{
+    pthread_mutex_lock(&builder->lock);
+    lc_map_set(&builder->categories, category, TRUE);
+    pthread_mutex_unlock(&builder->lock);
+}
+
+void lc_builder_add_detail(LcBuilder *builder, const char *key, const char *value)
+{
+    const char *known_key;
+    const char *known_value;
+
+    pthread_mutex_lock(&builder->lock);
+    gboolean is_wanted = builder->details->len + strlen(value) < MOST_DETAILS_SIZE;
+    for (const char *pairs = builder->details->str;
+         is_wanted && lc_pairs_next(&pairs, &known_key, &known_value);)
+        is_wanted = strcmp(key, known_key) != 0 || strcmp(value, known_value) != 0;
+    if (is_wanted)
+        lc_pairs_add(builder->details, key, value);
+    pthread_mutex_unlock(&builder->lock);
+}
+
+guint64 lc_builder_keep(LcBuilder *builder, const GString *text)
+{
+    LcSection *kept = &builder->trace->sections[LC_SECTION_ARGUMENTS];
+
+    if (kept->size + text->len >= builder->kept_capacity) {
+        gsize capacity = (gsize)1 << g_bit_storage(MAX(kept->size + text->len, 65535));
+        gpointer grown = lc_arena_resize(builder->trace->arena, kept->data, capacity);
+
+        if (grown == NULL) {
+            lc_builder_abort(builder, g_error_new(LC_ERROR, LC_ERROR_LIMIT,
+                                                  _("there is not enough memory for this trace")));
+            return 0;
+        }
+        kept->data = grown;
+        builder->kept_capacity = capacity;
+    }
+    memcpy((char *)kept->data + kept->size, text->str, text->len);
+    return (kept->size += text->len) - text->len;
+}
+
+const char *lc_builder_kept(LcBuilder *builder, guint64 start)
+{
+    return start == 0 || builder->aborted
+               ? ""
+               : (const char *)builder->trace->sections[LC_SECTION_ARGUMENTS].data + start;
 }
 
 void lc_builder_set_linker(LcBuilder *builder, LcLinkFunc link, gpointer data, GDestroyNotify free_data)
@@ -377,6 +448,17 @@ static gboolean store_calls(LcBuilder *builder, GError **error)
     return copy_section(builder->trace, LC_SECTION_CALLS, calls, count * sizeof *calls, error);
 }
 
+static gboolean store_categories(LcBuilder *builder, GError **error)
+{
+    g_autoptr(GArray) categories = g_array_new(FALSE, FALSE, sizeof(LcStringId));
+
+    for (LcStringId id = 1; builder->categories.count > 0 && id < builder->strings->len; id++) {
+        if (lc_map_get(&builder->categories, id))
+            g_array_append_val(categories, id);
+    }
+    return lc_trace_store_array(builder->trace, LC_SECTION_CATEGORIES, categories, error);
+}
+
 static guint32 node_number(const LcTrace *trace, LcNodeRef node)
 {
     return node.index + (node.process == LC_NO_PROCESS ? trace->totals->n_events
@@ -436,6 +518,9 @@ LcTrace *lc_builder_finish(LcBuilder *builder, GError **error)
     }
     fill_missing_ranks(builder);
     if (!store_strings(builder, error) || !store_processes(builder, error) || !store_calls(builder, error) ||
+        !store_categories(builder, error) ||
+        !copy_section(builder->trace, LC_SECTION_DETAILS, builder->details->str, builder->details->len + 1,
+                      error) ||
         !copy_section(builder->trace, LC_SECTION_TOTALS, &builder->totals, sizeof builder->totals, error))
         return NULL;
     lc_trace_index_processes(builder->trace);

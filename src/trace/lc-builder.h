@@ -27,8 +27,24 @@ void lc_builder_add_edge(LcBuilder *builder, LcNodeRef from, LcNodeRef to);
 /* Before any is written: the run had at least this many processes. */
 void lc_builder_expect_processes(LcBuilder *builder, guint32 count);
 
+/* For a trace whose format shows only as it is read. */
+void lc_builder_set_format(LcBuilder *builder, const char *format);
+
 /* Says that times are nanoseconds. */
 void lc_builder_use_nanoseconds(LcBuilder *builder);
+
+/* Sets the totals' `wants_labels`. */
+void lc_builder_want_labels(LcBuilder *builder);
+
+void lc_builder_note_category(LcBuilder *builder, LcStringId category);
+
+/* A fact about the whole trace. One that it has already is left out. */
+void lc_builder_add_detail(LcBuilder *builder, const char *key, const char *value);
+
+/* Keeps what lc-kept.h has put in `text`, and returns the number to add to each start. No other
+ * thread may call either of these two meanwhile. */
+guint64 lc_builder_keep(LcBuilder *builder, const GString *text);
+const char *lc_builder_kept(LcBuilder *builder, guint64 start);
 
 /* The edges that are found once all events are numbered. */
 typedef struct {
@@ -68,6 +84,7 @@ typedef struct {
     LcTrack track;
     GPtrArray *blocks;
     LcMark *loose; /* not yet in a block */
+    LcMarkDetails *details;
     guint n_loose;
     guint capacity;
     gint64 last_start;
@@ -101,6 +118,6 @@ LcProcessDraft *lc_builder_claim_process(LcBuilder *builder, guint64 number, con
                                          GError **error);
 LcArena *lc_builder_arena(LcBuilder *builder);
 void lc_builder_count_events(LcBuilder *builder, guint count);
-void lc_builder_count_marks(LcBuilder *builder, guint count, gboolean are_slices);
+void lc_builder_count_marks(LcBuilder *builder, guint count, LcTrackType type);
 void lc_builder_count_calls(LcBuilder *builder, const LcCallCount *counts);
 void lc_builder_cover_time(LcBuilder *builder, gint64 first, gint64 last, gboolean all_timed);

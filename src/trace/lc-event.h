@@ -52,6 +52,7 @@ typedef enum {
     LC_IS_SYNCHRONOUS = 1 << 18, /* a send that completes only once its receive is posted */
     LC_ENDS_SEND = 1 << 19,
     LC_FLOW_MASK = 7 << LC_FLOW_SHIFT,
+    LC_NEEDS_MESSAGE = 1 << 23, /* it is unmatched without one, though it names no partner */
 } LcEventFlags;
 
 static inline LcFlow lc_flow_from_flags(guint32 flags)
@@ -86,8 +87,9 @@ static inline guint32 lc_flow_to_flags(LcFlow flow)
     X(FILE, file, LcStringId)                                                             \
     X(LINE, line, gint32)                                                                 \
     X(COLUMN, column, guint32)                                                            \
-    X(OFFSET, offset, gint64)        /* of its record in the input */                     \
-    X(ARGUMENTS, arguments, guint32) /* where they start in the block's text */
+    X(OFFSET, offset, gint64)         /* of its record in the input */                    \
+    X(CATEGORY, category, LcStringId) /* several are joined by commas */                  \
+    X(ARGUMENTS, arguments, gint64)   /* where they start in the block's text; if negative, see lc-kept.h */
 
 #define LC_DECLARE_COLUMN(COLUMN, field, type) LC_COLUMN_##COLUMN,
 #define LC_DECLARE_FIELD(COLUMN, field, type) type field;

@@ -135,7 +135,7 @@ LC_SIMD static void count_unmatched(guint32 process, guint32 first_index, guint 
     lc_block_unpack(block, LC_COLUMN_PARTNER, 0, block->n_rows, partners);
     lc_block_unpack(block, LC_COLUMN_FLAGS, 0, block->n_rows, flags);
     for (guint row = 0; row < block->n_rows; row++) {
-        int has_partner = partners[row] >= 0;
+        int has_partner = (partners[row] >= 0) | ((flags[row] & LC_NEEDS_MESSAGE) != 0);
         int is_blocked = (flags[row] & LC_IS_UNFINISHED) != 0;
 
         sends += has_partner & (kinds[row] == LC_KIND_SEND) & (effects[row] == 0);

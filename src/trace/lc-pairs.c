@@ -4,8 +4,16 @@
 
 void lc_pairs_add(GString *pairs, const char *key, const char *value)
 {
-    g_string_append_len(pairs, key, (gssize)strlen(key) + 1);
-    g_string_append_len(pairs, value, (gssize)strlen(value) + 1);
+    lc_pairs_add_sized(pairs, key, strlen(key), value, strlen(value));
+}
+
+void lc_pairs_add_all(GString *pairs, const char *more)
+{
+    const char *key;
+    const char *value;
+
+    while (lc_pairs_next(&more, &key, &value))
+        lc_pairs_add(pairs, key, value);
 }
 
 void lc_pairs_add_number(GString *pairs, const char *key, gint64 value)

@@ -60,7 +60,7 @@ LcStringId lc_process_writer_intern(LcProcessWriter *writer, const char *text)
 void lc_process_writer_attach(LcProcessWriter *writer, LcEvent *event, const GString *pairs)
 {
     event->flags |= LC_HAS_ARGUMENTS;
-    event->arguments = (guint32)writer->text->len;
+    event->arguments = (gint64)writer->text->len;
     g_string_append_len(writer->text, pairs->str, (gssize)pairs->len + 1);
 }
 

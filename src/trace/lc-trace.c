@@ -1,6 +1,7 @@
 #include "trace/lc-trace.h"
 
 #include "base/lc-parallel.h"
+#include "base/lc-paths.h"
 #include "base/lc-text.h"
 
 const char *const lc_kind_names[LC_N_KINDS + 1] = {"send", "recv", "test", "enter", "leave", "other", NULL};
@@ -103,14 +104,31 @@ const char *lc_trace_event_arguments(const LcTrace *trace, LcEventId id)
 
     if (!(lc_block_get(block, LC_COLUMN_FLAGS, row) & LC_HAS_ARGUMENTS))
         return "";
-    return lc_block_text(block) + lc_block_get(block, LC_COLUMN_ARGUMENTS, row);
+
+    gint64 start = lc_block_get(block, LC_COLUMN_ARGUMENTS, row);
+    return start < 0 ? lc_trace_kept(trace, (guint64)-start) : lc_block_text(block) + start;
+}
+
+const char *lc_trace_details(const LcTrace *trace)
+{
+    return trace->sections[LC_SECTION_DETAILS].data;
+}
+
+const char *lc_trace_kept(const LcTrace *trace, guint64 start)
+{
+    guint32 size = 0;
+
+    if (start != 0)
+        memcpy(&size, lc_trace_items(trace, LC_SECTION_ARGUMENTS, 1, start - sizeof size, sizeof size),
+               sizeof size);
+    return size > 0 ? lc_trace_items(trace, LC_SECTION_ARGUMENTS, 1, start, size) : "";
 }
 
 const char *lc_trace_process_properties(const LcTrace *trace, guint32 process)
 {
     const LcProcess *entry = &trace->processes[process];
 
-    if (entry->properties_size == 0)
+    if (process >= trace->totals->n_processes || entry->properties_size == 0)
         return "";
     return lc_trace_items(trace, LC_SECTION_PROPERTIES, 1, entry->properties_offset, entry->properties_size);
 }
@@ -165,21 +183,34 @@ gboolean lc_trace_is_complete(const LcTrace *trace)
     return TRUE;
 }
 
+LcStringId lc_trace_warning_file(const LcTrace *trace, LcCause cause)
+{
+    const LcWarning *warning = &trace->totals->warnings[cause];
+
+    return warning->process < trace->totals->n_processes ? trace->processes[warning->process].file
+                                                         : warning->file;
+}
+
 char *lc_trace_describe_warning(const LcTrace *trace, LcCause cause, gboolean with_path)
 {
     const LcWarning *warning = &trace->totals->warnings[cause];
     g_autofree char *explanation = lc_warning_explain(cause, warning, TRUE);
     GString *text = g_string_new(NULL);
-    LcStringId file =
-        warning->process < trace->totals->n_processes ? trace->processes[warning->process].file : 0;
+    LcStringId file = lc_trace_warning_file(trace, cause);
+    g_autofree char *name = lc_paths_name(trace->path);
 
-    if (with_path) {
+    /* Several traces as one have no folder. */
+    if (with_path && *trace->folder != '\0') {
         lc_text_append_visible(text, file != 0 ? trace->folder : trace->path);
         g_string_append(text, file != 0 ? G_DIR_SEPARATOR_S : "");
+    } else if (with_path && file == 0) {
+        g_string_append(text, name);
     }
     lc_text_append_visible(text, lc_trace_string(trace, file));
     g_string_append(text, text->len > 0 ? ": " : "");
-    if (warning->offset != LC_NO_OFFSET)
+    if (warning->line > 0)
+        g_string_append_printf(text, _("line %llu: "), (unsigned long long)warning->line);
+    else if (warning->offset != LC_NO_OFFSET)
         g_string_append_printf(text, _("offset %lld: "), (long long)warning->offset);
     g_string_append(text, explanation);
     if (warning->count > 1) {
@@ -224,6 +255,8 @@ gboolean lc_trace_parse_event(const LcTrace *trace, const char *name, LcEventId 
         !g_ascii_string_to_unsigned(g_strstrip(parts[1]), 10, 0, G_MAXUINT64, &index, NULL))
         return lc_fail(error, LC_ERROR_USAGE, _("“%s” is not an event: write PROCESS:INDEX, such as 3:120"),
                        name);
+    if (trace->totals->n_processes == 0)
+        return lc_fail(error, LC_ERROR_USAGE, _("there is no event %s: the trace is empty"), name);
     if (process >= trace->totals->n_processes)
         return lc_fail(error, LC_ERROR_USAGE, _("there is no event %s: the last process is %u"), name,
                        trace->totals->n_processes - 1);

@@ -19,6 +19,17 @@
 typedef enum { LC_AXIS_LOGICAL, LC_AXIS_PHYSICAL, LC_N_AXES } LcAxis;
 
 typedef enum {
+    LC_TRACK_SLICES,  /* those of one depth */
+    LC_TRACK_STATES,  /* of a thread, or the threads on a CPU */
+    LC_TRACK_SPANS,   /* asynchronous work, which need not nest */
+    LC_TRACK_OBJECTS, /* lifetimes and snapshots */
+    LC_TRACK_SAMPLES,
+    LC_TRACK_COUNTER, /* a value that holds until the next mark */
+    LC_TRACK_TOTAL,   /* a counter that only adds up, so that its rate says most */
+    LC_N_TRACK_TYPES
+} LcTrackType;
+
+typedef enum {
     /* These are small, and checked on opening. */
     LC_SECTION_TOTALS,
     LC_SECTION_TEXT,
@@ -26,9 +37,12 @@ typedef enum {
     LC_SECTION_PROCESSES,
     LC_SECTION_CALLS,
     LC_SECTION_TRACKS,
+    LC_SECTION_CATEGORIES, /* the LcStringIds in use as one */
+    LC_SECTION_DETAILS,    /* pairs about the whole trace */
     LC_N_EAGER_SECTIONS,
 
     LC_SECTION_PROPERTIES = LC_N_EAGER_SECTIONS,
+    LC_SECTION_ARGUMENTS, /* see lc-kept.h */
     LC_SECTION_LAMPORT,
     LC_SECTION_CAUSES, /* a link word per node */
     LC_SECTION_CAUSE_LISTS,
@@ -61,8 +75,8 @@ typedef struct {
     guint64 n_messages;
     guint64 n_collectives;
     guint64 n_orders; /* the junctions that are no collective's */
-    guint64 n_slices;
-    guint64 n_marks; /* slices and counter values */
+    guint64 n_marks;  /* on all tracks */
+    guint64 n_marks_of[LC_N_TRACK_TYPES];
     guint64 n_unmatched_sends;
     guint64 n_unmatched_receives;
     guint64 n_of_kind[LC_N_KINDS];
@@ -72,6 +86,7 @@ typedef struct {
     guint32 time_is_ns; /* otherwise ticks */
     LcStringId format;
     guint32 n_blocked;
+    guint32 wants_labels; /* it is meant to be drawn with names and clocks */
     LcWarning warnings[LC_N_CAUSES];
 } LcTotals;
 
@@ -293,12 +308,24 @@ static inline guint32 lc_trace_n_strings(const LcTrace *trace)
 const LcCallCount *lc_trace_calls(const LcTrace *trace, guint *n_calls);
 void lc_trace_get_event(const LcTrace *trace, LcEventId id, LcEvent *event);
 
-/* Both return pairs; see lc-pairs.h. */
+/* These return pairs; see lc-pairs.h. */
+const char *lc_trace_details(const LcTrace *trace);
+const char *lc_trace_kept(const LcTrace *trace, guint64 start);
 const char *lc_trace_event_arguments(const LcTrace *trace, LcEventId id);
 const char *lc_trace_process_properties(const LcTrace *trace, guint32 process);
 
 /* The first event of a process whose Lamport clock is at least `lamport`, or the process's end. */
 LcEventId lc_trace_seek_lamport(const LcTrace *trace, guint32 process, guint64 lamport);
+
+/* What results give for a time: nanoseconds if the tick's length is known, else ticks. */
+static inline gint64 lc_time_to_output(const LcTrace *trace, gint64 ticks)
+{
+    if (G_LIKELY(trace->tick_ns == 0 || trace->tick_ns == 1))
+        return ticks;
+
+    long double ns = (long double)ticks * trace->tick_ns + 0.5L;
+    return (gint64)CLAMP(ns, G_MININT64, G_MAXINT64);
+}
 
 /* Whether a pass over all its events takes less than a frame. */
 static inline gboolean lc_trace_is_small(const LcTrace *trace)
@@ -313,6 +340,9 @@ gboolean lc_trace_is_complete(const LcTrace *trace);
 
 /* "FILE: offset N: what happened (and 3 more like it)". */
 char *lc_trace_describe_warning(const LcTrace *trace, LcCause cause, gboolean with_path);
+
+/* The file that a warning is about, or 0. */
+LcStringId lc_trace_warning_file(const LcTrace *trace, LcCause cause);
 
 /* The event that a warning points at, or LC_NO_EVENT. */
 LcEventId lc_trace_warning_event(const LcTrace *trace, LcCause cause);

@@ -38,6 +38,17 @@ LC_ALWAYS_INLINE void lc_track_writer_add(LcTrackWriter *writer, LcTrackDraft *t
     track->loose[track->n_loose++] = mark;
 }
 
+/* For those who choose each mark's lane themselves. Past LC_MAX_DEPTH it aborts the build, and returns NULL.
+ */
+LcTrackDraft *lc_track_writer_add_lane(LcTrackWriter *writer, LcTrackType type, guint32 depth);
+
+LC_ALWAYS_INLINE void lc_track_writer_add_detailed(LcTrackWriter *writer, LcTrackDraft *lane, LcMark mark,
+                                                   LcMarkDetails details)
+{
+    lc_track_writer_add(writer, lane, mark);
+    lane->details[lane->n_loose - 1] = details;
+}
+
 /* Past LC_MAX_DEPTH, the build is aborted. */
 LC_ALWAYS_INLINE void lc_track_writer_open(LcTrackWriter *writer, gint64 time, LcStringId name, guint32 key)
 {

@@ -2,6 +2,11 @@
 
 #define LONG_RANGE 32
 
+const char *const lc_track_type_names[LC_N_TRACK_TYPES + 1] = {"slice",  "state",   "span",  "object",
+                                                               "sample", "counter", "total", NULL};
+const char *const lc_state_names[LC_N_STATES + 1] = {"running",         "runnable", "sleeping",
+                                                     "uninterruptible", "stopped",  NULL};
+
 LC_ALWAYS_INLINE gint64 end_of(const LcTrace *trace, const LcTrack *track, guint32 position)
 {
     LcMark mark = lc_track_mark(trace, track, position);

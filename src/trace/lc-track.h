@@ -1,4 +1,4 @@
-/* What lies on the time axis and ticks no clock: slices and counters. A track is one lane of a
+/* What lies on the time axis and ticks no clock: slices, counters and more. A track is one lane of a
  * process, with its marks in order of time. No two marks of a track overlap. */
 #pragma once
 
@@ -6,11 +6,20 @@
 
 #define LC_MAX_DEPTH 1000000U
 
+/* Untranslated, in the order of LcTrackType, and NULL-terminated. */
+extern const char *const lc_track_type_names[LC_N_TRACK_TYPES + 1];
+
 typedef enum {
-    LC_TRACK_SLICES,  /* those of one depth */
-    LC_TRACK_COUNTER, /* a value that holds until the next mark */
-    LC_TRACK_TOTAL,   /* a counter that only adds up, so that its rate says most */
-} LcTrackType;
+    LC_RUNNING,
+    LC_RUNNABLE,
+    LC_SLEEPING,
+    LC_UNINTERRUPTIBLE,
+    LC_STOPPED,
+    LC_N_STATES
+} LcThreadState;
+
+/* The names of a thread's marks in LC_TRACK_STATES. */
+extern const char *const lc_state_names[LC_N_STATES + 1];
 
 typedef struct {
     guint32 type;
@@ -19,6 +28,8 @@ typedef struct {
     guint32 depth;
     guint32 first_block;
     guint32 n_marks;
+    LcStringId category; /* of a counter */
+    guint32 has_details;
 } LcTrack;
 
 typedef struct {
@@ -30,7 +41,20 @@ typedef struct {
     };
 } LcMark;
 
-typedef enum { LC_MARK_START, LC_MARK_DURATION, LC_MARK_CONTENT, LC_N_MARK_COLUMNS } LcMarkColumn;
+typedef struct {
+    guint64 arguments; /* see lc_trace_kept() */
+    LcStringId category;
+} LcMarkDetails;
+
+/* The last two are there only in a track with details. */
+typedef enum {
+    LC_MARK_START,
+    LC_MARK_DURATION,
+    LC_MARK_CONTENT,
+    LC_MARK_ARGUMENTS,
+    LC_MARK_CATEGORY,
+    LC_N_MARK_COLUMNS
+} LcMarkColumn;
 
 /* The text of a counter's block is its extremes. */
 typedef struct {
@@ -38,7 +62,7 @@ typedef struct {
     double most;
 } LcExtremes;
 
-/* Slices by depth, then counters. */
+/* By type and then by depth; counters come last. */
 static inline const LcTrack *lc_trace_tracks(const LcTrace *trace, guint32 process, guint32 *n_tracks)
 {
     *n_tracks = trace->processes[process].n_tracks;
@@ -63,6 +87,28 @@ LC_ALWAYS_INLINE LcMark lc_track_mark(const LcTrace *trace, const LcTrack *track
     return (LcMark){lc_block_get(block, LC_MARK_START, row),
                     lc_block_get(block, LC_MARK_DURATION, row),
                     {lc_block_get(block, LC_MARK_CONTENT, row)}};
+}
+
+LC_ALWAYS_INLINE LcMarkDetails lc_track_details(const LcTrace *trace, const LcTrack *track, guint32 position)
+{
+    if (!track->has_details)
+        return (LcMarkDetails){0, track->category};
+
+    const LcBlock *block = lc_track_block(trace, track, position);
+    return (LcMarkDetails){(guint64)lc_block_get(block, LC_MARK_ARGUMENTS, lc_block_row(position)),
+                           (LcStringId)lc_block_get(block, LC_MARK_CATEGORY, lc_block_row(position))};
+}
+
+static inline guint64 lc_trace_n_counter_values(const LcTrace *trace)
+{
+    return trace->totals->n_marks_of[LC_TRACK_COUNTER] + trace->totals->n_marks_of[LC_TRACK_TOTAL];
+}
+
+/* The marks that are neither slices nor counter values. */
+static inline guint64 lc_trace_n_other_marks(const LcTrace *trace)
+{
+    return trace->totals->n_marks - trace->totals->n_marks_of[LC_TRACK_SLICES] -
+           lc_trace_n_counter_values(trace);
 }
 
 /* The first mark from `position` on that ends at `time` or later, or n_marks. Near ones are

@@ -55,6 +55,32 @@ static const struct {
     [LC_CAUSE_WRONG_COUNT] = {"wrong-count", FALSE, N_("the definitions give a wrong number of events (%s)")},
     [LC_CAUSE_EARLY_RECEIVE] = {"early-receive", FALSE,
                                 N_("%s ends before its message was sent: the processes' clocks differ")},
+    [LC_CAUSE_BAD_JSON] = {"bad-json", TRUE, N_("this is not valid JSON in UTF-8, and is skipped: %s")},
+    [LC_CAUSE_SKIPPED_RECORD] = {"skipped-record", FALSE,
+                                 N_("a record is skipped for its missing or unknown %s")},
+    [LC_CAUSE_STRAY_END] = {"stray-end", FALSE, N_("an end (%s) has no beginning, and is skipped")},
+    [LC_CAUSE_FLOW_WITHOUT_START] = {"flow-without-start", FALSE, N_("the flow %s has no start")},
+    [LC_CAUSE_FLOW_WITHOUT_END] = {"flow-without-end", FALSE, N_("the flow %s leads nowhere")},
+    [LC_CAUSE_LOST_EVENTS] = {"lost-events", FALSE, N_("the tracer dropped events: %s")},
+    [LC_CAUSE_TIME_STEPS_BACK] =
+        {"time-steps-back", FALSE,
+         N_("time runs backwards at %s, which keeps its place and gets the time before it")},
+    [LC_CAUSE_BAD_STREAM] = {"bad-stream", TRUE, N_("the stream has a wrong %s, and is skipped")},
+    [LC_CAUSE_BAD_CLOCK] =
+        {"bad-clock", TRUE,
+         N_("the clock is not a JSON object of whole numbers, so the entry is skipped: %s")},
+    [LC_CAUSE_UNKNOWN_HOST] = {"unknown-host", TRUE, N_("a clock names an entry that is not in the log: %s")},
+    [LC_CAUSE_NO_OWN_CLOCK] = {"no-own-clock", TRUE,
+                               N_("the clock lacks its own host, so the entry is skipped: %s")},
+    [LC_CAUSE_CLOCK_GAP] = {"clock-gap", TRUE, N_("a host's own clock skips or repeats a number: %s")},
+    [LC_CAUSE_INCONSISTENT_CLOCK] = {"inconsistent-clock", TRUE,
+                                     N_("a clock knows less than an entry that it follows: %s")},
+    [LC_CAUSE_MORE_EXECUTIONS] =
+        {"more-executions", FALSE,
+         N_("this is the first of %s executions in the log; --execution chooses another")},
+    [LC_CAUSE_GUESSED_UNIT] =
+        {"guessed-unit", FALSE,
+         N_("one trace counts ticks, which are taken as nanoseconds; --time-unit gives their length")},
 };
 
 const char *lc_cause_name(LcCause cause)
@@ -94,8 +120,9 @@ void lc_warning_merge(LcWarning *total, const LcWarning *more)
     if (more->count == 0)
         return;
     if (total->count == 0 || more->process < total->process ||
-        (more->process == total->process &&
-         (more->offset != total->offset ? more->offset < total->offset : more->index < total->index)))
+        (more->process == total->process && (more->offset != total->offset ? more->offset < total->offset
+                                             : more->line != total->line   ? more->line < total->line
+                                                                           : more->index < total->index)))
         *total = *more;
     total->count = count;
 }

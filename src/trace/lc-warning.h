@@ -35,6 +35,21 @@ typedef enum {
     LC_CAUSE_REPEATED_DEFINITION,
     LC_CAUSE_WRONG_COUNT,
     LC_CAUSE_EARLY_RECEIVE,
+    LC_CAUSE_BAD_JSON,
+    LC_CAUSE_SKIPPED_RECORD,
+    LC_CAUSE_STRAY_END,
+    LC_CAUSE_FLOW_WITHOUT_START,
+    LC_CAUSE_FLOW_WITHOUT_END,
+    LC_CAUSE_LOST_EVENTS,
+    LC_CAUSE_TIME_STEPS_BACK,
+    LC_CAUSE_BAD_STREAM,
+    LC_CAUSE_BAD_CLOCK,
+    LC_CAUSE_UNKNOWN_HOST,
+    LC_CAUSE_NO_OWN_CLOCK,
+    LC_CAUSE_CLOCK_GAP,
+    LC_CAUSE_INCONSISTENT_CLOCK,
+    LC_CAUSE_MORE_EXECUTIONS,
+    LC_CAUSE_GUESSED_UNIT,
     LC_N_CAUSES
 } LcCause;
 
@@ -46,7 +61,9 @@ typedef struct {
     gint64 offset;   /* in the process's file, or LC_NO_OFFSET */
     guint32 process; /* or LC_NO_PROCESS */
     guint32 index;   /* of the event there or next to it, or LC_NO_EVENT */
-    char detail[232];
+    LcStringId file; /* without a process; may be 0 */
+    char detail[228];
+    guint64 line; /* of a text file, from 1; or 0 */
 } LcWarning;
 
 /* A name for scripts, such as "cut-file". */

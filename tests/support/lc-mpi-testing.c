@@ -98,8 +98,8 @@ void lc_test_assert_converts(const char *path)
     g_assert_cmpuint(otf2->totals->n_messages, ==, trace->totals->n_messages);
     g_assert_cmpuint(otf2->totals->n_collectives, ==, trace->totals->n_collectives);
     g_assert_cmpuint(otf2->totals->n_blocked, ==, trace->totals->n_blocked);
-    g_assert_cmpuint(otf2->totals->n_marks - otf2->totals->n_slices, ==,
-                     trace->totals->n_marks - trace->totals->n_slices);
-    g_assert_cmpuint(otf2->totals->n_slices, >=, trace->totals->n_slices);
+    g_assert_cmpuint(otf2->totals->n_marks - otf2->totals->n_marks_of[LC_TRACK_SLICES], ==,
+                     trace->totals->n_marks - trace->totals->n_marks_of[LC_TRACK_SLICES]);
+    g_assert_cmpuint(otf2->totals->n_marks_of[LC_TRACK_SLICES], >=, trace->totals->n_marks_of[LC_TRACK_SLICES]);
 #endif
 }

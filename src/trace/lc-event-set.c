@@ -1,4 +1,4 @@
-#include "analysis/lc-event-set.h"
+#include "trace/lc-event-set.h"
 
 #define GROUP_WORDS 64U
 #define GROUP_EVENTS (GROUP_WORDS * 64)
