@@ -1,5 +1,6 @@
-check_PROGRAMS += bench/generate bench/commands bench/frames
+check_PROGRAMS += bench/generate bench/generate-ctf bench/commands bench/frames
 bench_generate_LDADD = $(support_ldadd)
+bench_generate_ctf_LDADD = $(support_ldadd)
 
 if HAVE_OTF2
 check_PROGRAMS += bench/generate-otf2
@@ -11,4 +12,4 @@ bench_window_CPPFLAGS = $(gui_cppflags)
 bench_window_LDADD = $(driver_ldadd)
 endif
 
-EXTRA_DIST += bench/run bench/ping-pong.c
+EXTRA_DIST += bench/run bench/generate-text bench/ping-pong.c

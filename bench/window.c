@@ -39,9 +39,10 @@ static void exit_once_painted(GdkFrameClock *clock G_GNUC_UNUSED, LcWindow *wind
 
 static void launch(const char *path)
 {
+    static const LcLoadOptions options;
     lc_driver_start_application();
 
-    LcWindow *window = lc_window_new(GTK_APPLICATION(g_application_get_default()), FALSE, 0);
+    LcWindow *window = lc_window_new(GTK_APPLICATION(g_application_get_default()), &options);
     lc_window_open(window, path);
     gtk_window_present(GTK_WINDOW(window));
     g_signal_connect(gtk_widget_get_frame_clock(GTK_WIDGET(window)), "after-paint",

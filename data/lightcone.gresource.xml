@@ -8,6 +8,7 @@
     <file>ui/preferences.ui</file>
     <file>ui/problems-pane.ui</file>
     <file>ui/properties-pane.ui</file>
+    <file>ui/read-options.ui</file>
     <file>ui/search-bar.ui</file>
     <file>ui/shortcuts.ui</file>
     <file>ui/source-pane.ui</file>

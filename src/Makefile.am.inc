@@ -220,6 +220,8 @@ derived_sources = \
 	src/diagram/lc-workspace.h \
 	src/launch/lc-child.c \
 	src/launch/lc-child.h \
+	src/launch/lc-load-arguments.c \
+	src/launch/lc-load-arguments.h \
 	src/launch/lc-record.c \
 	src/launch/lc-record.h
 
@@ -242,6 +244,7 @@ otf_sources = \
 ctf_sources = \
 	src/formats/lc-ctf-fields.c \
 	src/formats/lc-ctf-graph.c \
+	src/formats/lc-ctf-merge.c \
 	src/formats/lc-ctf-metadata.c \
 	src/formats/lc-ctf-private.h \
 	src/formats/lc-ctf-programs.c \

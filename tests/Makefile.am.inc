@@ -4,6 +4,8 @@ test_cppflags = $(AM_CPPFLAGS) -DSOURCE_FOLDER='"$(abs_top_srcdir)"' -DBUILD_FOL
 check_LIBRARIES += tests/libsupport.a
 tests_libsupport_a_CPPFLAGS = $(test_cppflags)
 tests_libsupport_a_SOURCES = \
+	tests/support/lc-ctf-writer.c \
+	tests/support/lc-ctf-writer.h \
 	tests/support/lc-mpi-testing.c \
 	tests/support/lc-mpi-testing.h \
 	tests/support/lc-patterns.c \
@@ -15,10 +17,14 @@ tests_libsupport_a_SOURCES = \
 
 test_programs = \
 	tests/test-cache \
+	tests/test-chrome \
 	tests/test-cli \
 	tests/test-clocks \
 	tests/test-damage \
 	tests/test-diagram \
+	tests/test-ftrace \
+	tests/test-import \
+	tests/test-logs \
 	tests/test-matcher \
 	tests/test-nope \
 	tests/test-otf \
@@ -34,6 +40,10 @@ check_PROGRAMS += $(test_programs) tests/make-samples
 support_ldadd = tests/libsupport.a $(LDADD)
 tests_make_samples_LDADD = $(support_ldadd)
 tests_test_cache_LDADD = $(support_ldadd)
+tests_test_chrome_LDADD = $(support_ldadd)
+tests_test_ftrace_LDADD = $(support_ldadd)
+tests_test_import_LDADD = $(support_ldadd)
+tests_test_logs_LDADD = $(support_ldadd)
 tests_test_cli_CPPFLAGS = $(test_cppflags)
 tests_test_cli_LDADD = $(support_ldadd)
 tests_test_clocks_LDADD = $(support_ldadd)
@@ -55,6 +65,12 @@ tests_test_workspace_LDADD = $(support_ldadd)
 if HAVE_OTF2
 test_programs += tests/test-otf2
 tests_test_otf2_LDADD = $(support_ldadd)
+endif
+
+if HAVE_CTF
+test_programs += tests/test-ctf
+tests_test_ctf_CPPFLAGS = $(test_cppflags)
+tests_test_ctf_LDADD = $(support_ldadd)
 endif
 
 if ENABLE_GUI

@@ -63,7 +63,6 @@ static void test_mistakes(void)
         {"frobnicate", "unknown command"},
         {"info", "usage: lightcone info"},
         {"info --frob " RING, "--frob"},
-        {"info " RING " " HALO, "one trace at a time"},
         {"info " RING " --format xml", "not one of table, tsv, csv, json"},
         {"info " RING " --time-unit parsec", "not the length of a tick"},
         {"cone " RING " 9:0", "the last process is 3"},

@@ -144,7 +144,7 @@ static void test_refusals(void)
     expect_refusal("notes.txt", "notes.txt: not a trace in a known format");
     expect_refusal("junk", "junk/trace.000: offset 5: impossible length");
     expect_refusal("huge", "at most 1000000 processes");
-    expect_refusal("pipe", "neither a file nor a folder");
+    expect_refusal("pipe", "pipe: the file is empty");
     lc_test_copy_sample("ring");
     lc_test_expect(0, "", "cp ring/trace.001 ring/trace.1");
     expect_refusal("ring", "both trace.001 and trace.1 hold rank 1");

@@ -70,7 +70,7 @@ static void test_every_field(void)
                    "remainder=1,0 label_1=u label_2=block reserved=0000000000\"\n"
                    "0:3,0,test,4,MPI_Iprobe,64,65,1,1,,0,0,,1,0,0,false,,,a.c,4,1,3,219,\n"
                    "1:0,1,recv,2,MPI_Irecv,5,25,20,0,0:0,7,64,,-2,-1,32,false,both,truncated,,,,0,45,\n",
-                   "lightcone events run --format csv | tail -n +2 | sed 's/,,,,$//'");
+                   "lightcone events run --format csv | tail -n +2 | sed 's/,,,,,$//'");
 
     g_autoptr(LcTrace) trace = lc_test_load(lc_test_path("run"));
     const char *const header[][2] = {

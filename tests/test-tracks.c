@@ -113,7 +113,7 @@ static void test_rare_things_stay_in_sight(void)
         g_assert_false(has_box_at(frame, "counter", x + 9, lc_viewport_y(&viewport, 3.7)));
     }
 
-    g_autofree char *tip = lc_pick_describe_mark(scene, &viewport, x - 0.5, rare_y);
+    g_autofree char *tip = lc_mark_describe(scene->trace, lc_pick_mark(scene, &viewport, x - 0.5, rare_y));
     g_assert_cmpstr(tip, ==, "<rare>\nStart: 777.771 µs\nDuration: 2 ns");
 }
 

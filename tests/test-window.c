@@ -483,7 +483,7 @@ static void test_lanes(void)
     start_afresh();
 
     Bench bench = open_path(SOURCE_FOLDER "/traces/mpi/farm");
-    gtk_widget_activate_action(GTK_WIDGET(bench.window), "trace.convert-to-otf2", NULL);
+    gtk_widget_activate_action(GTK_WIDGET(bench.window), "trace.convert", "s", "otf2");
     answer_chooser(bench.window, "", lc_test_path("farm"));
     expect_text(bench.window, "OTF2 cannot hold");
     lc_driver_close_window(bench.window);
@@ -596,6 +596,75 @@ static void test_programs(void)
         "xdotool key ctrl+q && wait $! && grep -q 'tick-ns=\"1000\"' .local/state/lightcone/*"));
 }
 
+static void click_mark(const Bench *bench, double time, double row)
+{
+    lc_driver_point(bench->diagram, lc_viewport_x(&bench->session->viewport, time),
+                    lc_viewport_y(&bench->session->viewport, row), "click 1");
+}
+
+static void test_marks_and_categories(void)
+{
+    start_afresh();
+
+    Bench bench = open_path(SOURCE_FOLDER "/traces/text/browser.json");
+    lc_driver_keys("t");
+    LC_WAIT(bench.session->scene->rows->n_rows == 10);
+    click_mark(&bench, 100000, 0.7);
+    expect_text(bench.window, "Slice on process Browser");
+    expect_text(bench.window, "412");
+    click_mark(&bench, 2300000, 5.7);
+    expect_text(bench.window, "measure\nonClick\ndispatch");
+
+    GtkWidget *legend = lc_driver_find(bench.window, lc_legend_pane_get_type());
+    lc_driver_click(lc_driver_find_text(legend, "input"));
+    LC_WAIT(bench.session->scene->hidden_categories != NULL);
+    click_mark(&bench, 100000, 0.7);
+    expect_text(bench.window, "Click an event");
+    gtk_widget_activate_action(GTK_WIDGET(bench.window), "trace.convert", "s", "systrace");
+    answer_chooser(bench.window, "", lc_test_path("some.txt"));
+    expect_text(bench.window, "systrace cannot hold");
+    lc_test_expect(0, "B|20|Layout\n", "grep -o -e 'B|.*HandleClick' -e 'B|.*Layout' some.txt");
+    lc_driver_close_window(bench.window);
+
+    bench = open_path(SOURCE_FOLDER "/traces/text/browser.json");
+    g_assert_cmpstrv(bench.session->style.hidden_categories, ((const char *[]){"input", NULL}));
+    lc_driver_close_window(bench.window);
+}
+
+static void test_pattern(void)
+{
+    const char *path = lc_test_text("odd.log", "a says hi {\"a\":1}\nb says ho {\"a\":1,\"b\":1}\n");
+
+    start_afresh();
+
+    LcWindow *window = lc_driver_open_window(path);
+    LC_WAIT(lc_driver_dialog(window) != NULL);
+    expect_text(lc_driver_dialog(window), "0 entries");
+    lc_driver_type("(?<host>.) says (?<event>..) ");
+    expect_text(lc_driver_dialog(window), "lacks the group");
+    lc_driver_type("(?<clock>.*)");
+    expect_text(lc_driver_dialog(window), "2 entries");
+    lc_driver_keys("Return");
+    LC_WAIT(lc_window_get_session(window)->trace != NULL);
+    g_assert_cmpuint(lc_driver_settle(window)->trace->totals->n_messages, ==, 1);
+    lc_driver_close_window(window);
+
+    /* The pattern is kept, and several traces share a tab and a workspace. */
+    Bench bench = open_path(path);
+    g_assert_cmpuint(bench.session->trace->totals->n_messages, ==, 1);
+    lc_window_open_all(bench.window,
+                       (const char *[]){SOURCE_FOLDER "/traces/text/lecture.txt",
+                                        SOURCE_FOLDER "/traces/text/bank.log", NULL},
+                       FALSE);
+    bench = look_at(bench.window);
+    g_assert_cmpstr(bench.session->name, ==, "lecture.txt + 1");
+    g_assert_cmpint(bench.session->style.labels, ==, LC_LABELS_ALL);
+    answer_chooser(bench.window, "ctrl+s", lc_test_path("both.lightcone"));
+    expect_text(bench.window, "Saved");
+    lc_test_expect(0, "6\n", "lightcone info both.lightcone | grep ^processes | cut -f 2");
+    lc_driver_close_window(bench.window);
+}
+
 int main(int argc, char **argv)
 {
     lc_driver_start_display(NULL);
@@ -618,6 +687,8 @@ int main(int argc, char **argv)
 #ifdef HAVE_OTF2
     g_test_add_func("/window/lanes", test_lanes);
 #endif
+    g_test_add_func("/window/marks-and-categories", test_marks_and_categories);
+    g_test_add_func("/window/pattern", test_pattern);
     g_test_add_func("/window/kept-work-is-never-lost", test_kept_work_is_never_lost);
     g_test_add_func("/window/large-trace", test_large_trace);
     g_test_add_func("/window/real-run", test_real_run);

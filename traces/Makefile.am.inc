@@ -38,6 +38,11 @@ nobase_dist_pkgdata_DATA = \
 	traces/nope/ring/trace.000 \
 	traces/nope/ring/trace.001 \
 	traces/nope/ring/trace.002 \
-	traces/nope/ring/trace.003
+	traces/nope/ring/trace.003 \
+	traces/text/bank.log \
+	traces/text/browser.json \
+	traces/text/hermes.json \
+	traces/text/lecture.txt \
+	traces/text/scheduler.txt
 
 EXTRA_DIST += traces/README.md

@@ -2,10 +2,29 @@
 
 #include "analysis/lc-time.h"
 #include "base/lc-text.h"
+#include "trace/lc-pairs.h"
 
 #include <math.h>
 
 #define LONGEST_NAME 200
+
+#define FRAMES_IN_TOOLTIP 6
+
+const char *lc_track_type_label(LcTrackType type)
+{
+    static const char *const labels[LC_N_TRACK_TYPES] = {
+        N_("Slice"), N_("State"), N_("Async span"), N_("Object"), N_("Sample"), N_("Counter"), N_("Counter")};
+
+    return _(labels[type]);
+}
+
+const char *lc_track_type_heading(LcTrackType type)
+{
+    static const char *const headings[LC_N_TRACK_TYPES] = {
+        N_("slices"), N_("state"), N_("async"), N_("objects"), N_("samples"), N_("counters"), N_("counters")};
+
+    return _(headings[type]);
+}
 
 double lc_track_rate(const LcTrace *trace, const LcTrack *track, guint32 first, guint32 last)
 {
@@ -43,18 +62,38 @@ static char *describe_counter(const LcTrace *trace, const LcTrack *track, guint3
                            pace ? "\n" : "", pace ? pace : "");
 }
 
-char *lc_track_describe(const LcTrace *trace, const LcTrack *track, gint64 from, gint64 to)
+guint32 lc_track_find(const LcTrace *trace, const LcTrack *track, gint64 from, gint64 to)
 {
     guint32 position = lc_track_seek(trace, track, 0, lc_track_is_counter(track) ? to + 1 : from);
 
     if (lc_track_is_counter(track))
-        return position > 0 ? describe_counter(trace, track, position - 1) : NULL;
-    if (position == track->n_marks || lc_track_mark(trace, track, position).start > to)
-        return NULL;
+        return position > 0 ? position - 1 : track->n_marks;
+    return position < track->n_marks && lc_track_mark(trace, track, position).start <= to ? position
+                                                                                          : track->n_marks;
+}
 
-    LcMark slice = lc_track_mark(trace, track, position);
+char *lc_mark_describe(const LcTrace *trace, LcMarkRef mark)
+{
+    if (lc_track_is_counter(mark.track))
+        return describe_counter(trace, mark.track, mark.position);
+
+    LcMark slice = lc_track_mark(trace, mark.track, mark.position);
+    GString *text = g_string_new(NULL);
     g_autofree char *name = lc_text_shorten(lc_trace_string(trace, (LcStringId)slice.name), LONGEST_NAME);
     g_autofree char *start = lc_time_format(trace, (double)slice.start, 1);
     g_autofree char *duration = lc_time_format(trace, (double)slice.duration, 1);
-    return g_strdup_printf("%s\n%s: %s\n%s: %s", name, _("Start"), start, _("Duration"), duration);
+    g_auto(GStrv) frames = g_strsplit(
+        lc_pairs_get(lc_trace_kept(trace, lc_track_details(trace, mark.track, mark.position).arguments),
+                     "stack", ""),
+        "\n", FRAMES_IN_TOOLTIP + 1);
+
+    g_string_printf(text, "%s\n%s: %s", name, _("Start"), start);
+    if (mark.track->type != LC_TRACK_SAMPLES)
+        g_string_append_printf(text, "\n%s: %s", _("Duration"), duration);
+    for (guint i = 0; frames[i] != NULL; i++) {
+        g_autofree char *frame = lc_text_shorten(i < FRAMES_IN_TOOLTIP ? frames[i] : "…", LONGEST_NAME / 2);
+
+        g_string_append_printf(text, "\n    %s", frame);
+    }
+    return g_string_free(text, FALSE);
 }

@@ -88,6 +88,7 @@ char *lc_overview_label_for_key(const char *key)
         {"environment", N_("Environment")},
         {"execution", N_("Execution")},
         {"stack", N_("Stack")},
+        {"refers_to", N_("Refers to")},
         {"polls", N_("Failed polls")},
         {"index", N_("Index among the requests")},
         {"version", N_("Version")},

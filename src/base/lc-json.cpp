@@ -1,5 +1,7 @@
 #include "base/lc-json.h"
 
+/* Its checks of how it is called take a third of the time. */
+#define NDEBUG
 #include <simdjson.h>
 #include <vector>
 
@@ -10,95 +12,131 @@ static_assert(LC_JSON_PADDING >= SIMDJSON_PADDING, "too little padding");
 struct LcJsonParser {
     ondemand::parser parser;
     std::vector<LcJson> tokens;
-    bool keeps_escapes = false;
+    size_t n_tokens = 0;
+    bool undoes_escapes = false;
 };
 
-static std::string_view trimmed(std::string_view text)
+static inline std::string_view trimmed(std::string_view text)
 {
-    while (!text.empty() && (g_ascii_isspace(text.back()) || text.back() == ','))
+    while (static_cast<guchar>(text.back()) <= ' ' || text.back() == ',')
         text.remove_suffix(1);
     return text;
 }
 
-/* From after the opening quote of a string that is known to end. */
-static std::string_view as_written(const char *start)
+/* simdjson gives only where a key starts. It ends at the last quote before its value. */
+static inline std::string_view key_before(const char *start, const char *value)
 {
-    const char *end = start;
+    const char *end = value - 2;
 
     while (*end != '"')
-        end += *end == '\\' ? 2 : 1;
+        end--;
     return {start, static_cast<size_t>(end - start)};
 }
 
+static inline bool needs_unescaping(const LcJsonParser *self, std::string_view text)
+{
+    return self->undoes_escapes && text.find('\\') != std::string_view::npos;
+}
+
+/* Half a surrogate pair is valid JSON but no Unicode, so such a string stays as it is written. */
+static bool has_known_escapes(std::string_view text)
+{
+    for (size_t at = 0; (at = text.find('\\', at)) != std::string_view::npos; at += 2) {
+        if (strchr("\"\\/bfnrtu", text[at + 1]) == nullptr ||
+            (text[at + 1] == 'u' && strspn(&text[at + 2], "0123456789abcdefABCDEF") < 4))
+            return false;
+    }
+    return true;
+}
+
+static inline void push(LcJsonParser *self, std::string_view key, std::string_view text, LcJsonType type)
+{
+    if (G_UNLIKELY(self->n_tokens == self->tokens.size()))
+        self->tokens.resize(self->n_tokens + self->n_tokens / 2 + 64);
+    self->tokens[self->n_tokens++] = {
+        key.data(), text.data(), static_cast<guint32>(key.size()), static_cast<guint32>(text.size()),
+        0,          type};
+}
+
 // NOLINTBEGIN(misc-no-recursion): no deeper than the caller's `depth`
-static bool add(LcJsonParser *self, ondemand::value value, std::string_view key, guint depth);
+static bool add_object(LcJsonParser *self, ondemand::value value, std::string_view key, guint depth);
+static bool add_array(LcJsonParser *self, ondemand::value value, std::string_view key, guint depth);
 
-static bool add_members(LcJsonParser *self, ondemand::object object, guint depth)
+simdjson_really_inline static bool add(LcJsonParser *self, ondemand::value &value, std::string_view key,
+                                       std::string_view text, guint depth)
 {
-    for (auto result : object) {
-        ondemand::field field;
-
-        if (std::move(result).get(field) != SUCCESS)
-            return false;
-
-        std::string_view key = as_written(field.key().raw());
-        if (!self->keeps_escapes && key.find('\\') != std::string_view::npos &&
-            field.unescaped_key().get(key) != SUCCESS)
-            return false;
-        if (!add(self, field.value(), key, depth))
-            return false;
-    }
-    return true;
-}
-
-static bool add_elements(LcJsonParser *self, ondemand::array array, guint depth)
-{
-    for (auto result : array) {
-        ondemand::value element;
-
-        if (result.get(element) != SUCCESS || !add(self, element, {}, depth))
-            return false;
-    }
-    return true;
-}
-
-static bool add(LcJsonParser *self, ondemand::value value, std::string_view key, guint depth)
-{
-    size_t position = self->tokens.size();
-    std::string_view text = value.raw_json_token();
     char first = text.empty() ? ',' : text[0];
-    LcJsonType type = first == '"'   ? LC_JSON_STRING
-                      : first == '{' ? LC_JSON_OBJECT
-                      : first == '[' ? LC_JSON_ARRAY
-                                     : LC_JSON_ATOM;
-    ondemand::object object;
-    ondemand::array array;
-    bool is_sound = true;
 
-    self->tokens.push_back({key.data(), nullptr, static_cast<guint32>(key.size()), 0, 0, type});
-    if (type == LC_JSON_STRING) {
+    if (first == '"') {
         text = trimmed(text);
-        text = text.substr(1, text.size() - 2);
-        is_sound = self->keeps_escapes || text.find('\\') == std::string_view::npos ||
-                   value.get_string().get(text) == SUCCESS;
-    } else if (type == LC_JSON_ATOM) {
-        text = trimmed(text);
-        is_sound = g_ascii_isalnum(first) || first == '-';
-    } else if (depth == 0) {
-        is_sound = type == LC_JSON_OBJECT
-                       ? value.get(object) == SUCCESS && object.raw_json().get(text) == SUCCESS
-                       : value.get(array) == SUCCESS && array.raw_json().get(text) == SUCCESS;
-        text = is_sound ? trimmed(text) : text;
-    } else {
-        is_sound = type == LC_JSON_OBJECT
-                       ? value.get(object) == SUCCESS && add_members(self, object, depth - 1)
-                       : value.get(array) == SUCCESS && add_elements(self, array, depth - 1);
-        self->tokens[position].n_inner = static_cast<guint32>(self->tokens.size() - position - 1);
-        return is_sound;
+        text = {text.data() + 1, text.size() - 2};
+        if (needs_unescaping(self, text) && value.get_string().get(text) != SUCCESS &&
+            !has_known_escapes(text))
+            return false;
+        push(self, key, text, LC_JSON_STRING);
+        return true;
     }
-    self->tokens[position].text = text.data();
-    self->tokens[position].size = static_cast<guint32>(text.size());
-    return is_sound;
+    if (first == '{' || first == '[')
+        return (first == '{' ? add_object : add_array)(self, value, key, depth);
+    if (!g_ascii_isalnum(first) && first != '-')
+        return false;
+    push(self, key, trimmed(text), LC_JSON_ATOM);
+    return true;
+}
+
+template <typename Container>
+static bool add_whole(LcJsonParser *self, Container container, std::string_view key, LcJsonType type)
+{
+    std::string_view text;
+
+    if (container.raw_json().get(text) != SUCCESS)
+        return false;
+    push(self, key, trimmed(text), type);
+    return true;
+}
+
+static bool add_object(LcJsonParser *self, ondemand::value value, std::string_view key, guint depth)
+{
+    size_t position = self->n_tokens;
+    ondemand::object object;
+
+    if (value.get(object) != SUCCESS)
+        return false;
+    if (depth == 0)
+        return add_whole(self, object, key, LC_JSON_OBJECT);
+    push(self, key, {}, LC_JSON_OBJECT);
+    for (auto result : object) {
+        if (result.error() != SUCCESS)
+            return false;
+
+        ondemand::field &field = result.value_unsafe();
+        std::string_view text = field.value().raw_json_token();
+        std::string_view name = key_before(field.key().raw(), text.data());
+        if ((needs_unescaping(self, name) && field.unescaped_key().get(name) != SUCCESS) ||
+            !add(self, field.value(), name, text, depth - 1))
+            return false;
+    }
+    self->tokens[position].n_inner = static_cast<guint32>(self->n_tokens - position - 1);
+    return true;
+}
+
+static bool add_array(LcJsonParser *self, ondemand::value value, std::string_view key, guint depth)
+{
+    size_t position = self->n_tokens;
+    ondemand::array array;
+
+    if (value.get(array) != SUCCESS)
+        return false;
+    if (depth == 0)
+        return add_whole(self, array, key, LC_JSON_ARRAY);
+    push(self, key, {}, LC_JSON_ARRAY);
+    for (auto result : array) {
+        if (result.error() != SUCCESS ||
+            !add(self, result.value_unsafe(), {}, result.value_unsafe().raw_json_token(), depth - 1))
+            return false;
+    }
+    self->tokens[position].n_inner = static_cast<guint32>(self->n_tokens - position - 1);
+    return true;
 }
 // NOLINTEND(misc-no-recursion)
 
@@ -118,12 +156,13 @@ const LcJson *lc_json_parse(LcJsonParser *parser, const char *text, gsize size, 
     ondemand::document document;
     ondemand::value root;
 
-    parser->tokens.clear();
-    parser->keeps_escapes = keeps_escapes != 0;
+    parser->n_tokens = 0;
+    parser->undoes_escapes = keeps_escapes == 0 && memchr(text, '\\', size) != nullptr;
 
     /* No location is left once all is read. */
     bool is_sound = parser->parser.iterate(text, size, size + LC_JSON_PADDING).get(document) == SUCCESS &&
-                    document.get_value().get(root) == SUCCESS && add(parser, root, {}, depth) &&
+                    document.get_value().get(root) == SUCCESS &&
+                    add(parser, root, {}, root.raw_json_token(), depth) &&
                     document.current_location().error() == OUT_OF_BOUNDS;
     return is_sound ? parser->tokens.data() : nullptr;
 }

@@ -18,6 +18,16 @@ gboolean lc_path_is_stream(const char *path)
            strcmp(path, "/dev/stdin") == 0;
 }
 
+gboolean lc_paths_have_stream(const char *path)
+{
+    g_auto(GStrv) paths = lc_paths_split(path);
+    gboolean has_stream = FALSE;
+
+    for (GStrv part = paths; *part != NULL; part++)
+        has_stream |= lc_path_is_stream(*part);
+    return has_stream;
+}
+
 char *lc_paths_name(const char *path)
 {
     g_auto(GStrv) paths = lc_paths_split(path);

@@ -9,6 +9,7 @@ GStrv lc_paths_split(const char *path);
 
 /* Whether it can be read only once: "-" for standard input, or a pipe. */
 gboolean lc_path_is_stream(const char *path);
+gboolean lc_paths_have_stream(const char *path);
 
 /* "a.json", or "a.json + 2". Safe to show. */
 char *lc_paths_name(const char *path);

@@ -25,8 +25,8 @@ static const GOptionEntry options[] = {
      N_("TYPE")},
     {"axis", 0, 0, G_OPTION_ARG_FILENAME, &axis_name,
      N_("logical or physical (default: physical with --time or --expand, else logical)"), N_("AXIS")},
-    {"labels", 0, 0, G_OPTION_ARG_FILENAME, &labels_name, N_("Write lamport or vector clocks at the events"),
-     N_("CLOCK")},
+    {"labels", 0, 0, G_OPTION_ARG_FILENAME, &labels_name,
+     N_("Write lamport or vector clocks at the events; all has both, and names"), N_("CLOCK")},
     {"cone", 0, 0, G_OPTION_ARG_FILENAME, &cone_event, N_("Colour this event's past and future"),
      N_("EVENT")},
     {"chain", 0, 0, G_OPTION_ARG_FILENAME, &chain_events,
@@ -36,7 +36,7 @@ static const GOptionEntry options[] = {
     {"mark", 0, 0, G_OPTION_ARG_FILENAME, &marker_names,
      N_("Markers: call, wildcard, mismatch; with --cone also partner, line"), N_("LIST")},
     {"expand", 0, 0, G_OPTION_ARG_FILENAME, &expanded_names,
-     N_("Show the nested slices and counters of these processes, or all, or none"), N_("LIST")},
+     N_("Show the slices, counters and other lanes of these processes, or all, or none"), N_("LIST")},
     {"width", 0, 0, G_OPTION_ARG_INT, &export.width, N_("The picture's width (default: to fit)"),
      N_("PIXELS")},
     {"height", 0, 0, G_OPTION_ARG_INT, &export.height, N_("The picture's height (default: to fit)"),
@@ -108,6 +108,10 @@ static void apply_options(LcWorkspace *workspace, const LcFilter *filter, const 
     workspace->style.markers |= style.markers;
     workspace->style.labels = labels_name ? style.labels : workspace->style.labels;
     workspace->shows_cone |= cone_event != NULL;
+    if (filter->hidden_categories != NULL) {
+        g_strfreev(workspace->style.hidden_categories);
+        workspace->style.hidden_categories = g_strdupv(filter->hidden_categories);
+    }
 
     LcAxis chosen = axis >= 0                               ? (LcAxis)axis
                     : filter->time.is_set || expanded_names ? LC_AXIS_PHYSICAL
@@ -187,6 +191,7 @@ static gboolean run(LcInvocation *invocation, GError **error)
     if (invocation->workspace == NULL) {
         invocation->workspace = lc_workspace_new();
         invocation->workspace->style.markers = 0;
+        lc_workspace_suit(invocation->workspace, trace);
     }
 
     LcWorkspace *workspace = invocation->workspace;

@@ -5,6 +5,14 @@
 
 #define GUI_PROGRAM "lightcone-gui"
 
+static gboolean uses_tabs;
+
+static const GOptionEntry options[] = {
+    {"tabs", 0, 0, G_OPTION_ARG_NONE, &uses_tabs, N_("Open each trace in a tab of its own, not all as one"),
+     NULL},
+    {0},
+};
+
 /* The window that was built or installed with this program comes before any on the PATH. */
 static char *find_gui(void)
 {
@@ -26,12 +34,7 @@ static gboolean run(LcInvocation *invocation, GError **error)
                        _("%s is not installed (it needs GTK 4); “lightcone export” draws without it"),
                        GUI_PROGRAM);
     g_strv_builder_add(builder, program);
-    if (invocation->no_cache)
-        g_strv_builder_add(builder, "--no-cache");
-    if (invocation->time_unit != NULL)
-        g_strv_builder_add_many(builder, "--time-unit", invocation->time_unit, NULL);
-    g_strv_builder_add(builder, "--");
-    g_strv_builder_addv(builder, (const char **)invocation->operands);
+    g_strv_builder_addv(builder, (const char **)invocation->arguments);
 
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     execv(program, arguments);
@@ -43,7 +46,8 @@ const LcCommand lc_command_view = {
     .usage = "[TRACE...]",
     .summary = N_("Open traces in the window"),
     .examples = "view traces/nope/halo\n"
-                "view traces/nope/ring traces/nope/master-workers --time-unit us",
+                "view --tabs traces/nope/ring traces/nope/master-workers --time-unit us",
     .flags = LC_TAKES_LOAD,
+    .options = options,
     .run = run,
 };

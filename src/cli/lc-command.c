@@ -1,9 +1,7 @@
 #include "cli/lc-command.h"
 
-#include "analysis/lc-time.h"
 #include "base/lc-paths.h"
 #include "base/lc-text.h"
-#include "loader/lc-loader.h"
 
 #include <unistd.h>
 
@@ -36,8 +34,7 @@ static void invocation_clear(LcInvocation *invocation)
     g_clear_pointer(&invocation->trace, lc_trace_unref);
     g_clear_pointer(&invocation->out, lc_sink_free);
     g_clear_pointer(&invocation->workspace, lc_workspace_free);
-    g_free(invocation->time_unit);
-    lc_read_options_clear(&invocation->read);
+    lc_load_arguments_clear(&invocation->load);
     lc_filter_clear(&invocation->filter);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcInvocation, invocation_clear)
@@ -88,22 +85,6 @@ static gboolean parse_options(const LcCommand *command, char **arguments, Option
         {LC_TAKES_FORM,
          {"format", 0, 0, G_OPTION_ARG_FILENAME, &options->form,
           N_("table, tsv, csv or json (default: table on a terminal, else tsv)"), N_("FORM")}},
-        {LC_TAKES_LOAD,
-         {"time-unit", 0, 0, G_OPTION_ARG_FILENAME, &invocation->time_unit,
-          N_("The length of a tick, such as us or 10ns, if the trace has no unit"), N_("UNIT")}},
-        {LC_TAKES_LOAD,
-         {"pattern", 0, 0, G_OPTION_ARG_FILENAME, &invocation->read.pattern,
-          N_("How to find a log's entries, with the groups host, clock and event"), N_("REGEX")}},
-        {LC_TAKES_LOAD,
-         {"execution", 0, 0, G_OPTION_ARG_FILENAME, &invocation->read.execution,
-          N_("Which of a log's executions to read, by number or name (default: 1)"), N_("WHICH")}},
-        {LC_TAKES_LOAD,
-         {"link", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &invocation->read.links,
-          N_("In CTF, make a message where two fields are equal; may be repeated"),
-          N_("SEND.FIELD=RECV.FIELD")}},
-        {LC_TAKES_LOAD,
-         {"no-cache", 0, 0, G_OPTION_ARG_NONE, &invocation->no_cache, N_("Neither read nor write a cache"),
-          NULL}},
         {0, {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->operands, NULL, NULL}},
     };
     g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
@@ -124,8 +105,12 @@ static gboolean parse_options(const LcCommand *command, char **arguments, Option
             g_option_context_add_main_entries(context, (GOptionEntry[]){shared[i].entry, {0}},
                                               GETTEXT_PACKAGE);
     }
-    if (!g_option_context_parse_strv(context, &copy, error))
+    if (command->flags & LC_TAKES_LOAD)
+        lc_load_arguments_add(&invocation->load, context);
+    if (!g_option_context_parse_strv(context, &copy, error) ||
+        !lc_load_arguments_check(&invocation->load, error))
         return FALSE;
+    invocation->arguments = arguments + 1;
     if (options->operands == NULL)
         options->operands = g_new0(char *, 1);
     invocation->operands = options->operands;
@@ -152,15 +137,14 @@ static gboolean add_partners(LcInvocation *invocation, GError **error)
 static gboolean load_trace(const LcCommand *command, const Options *options, LcInvocation *invocation,
                            GError **error)
 {
-    LcLoadOptions load = {.no_cache = invocation->no_cache, .progress = invocation->progress};
+    LcLoadOptions *load = &invocation->load.options;
     guint count = g_strv_length(options->operands);
 
     if (count <= command->n_operands)
         return lc_fail(error, LC_ERROR_USAGE, _("usage: lightcone %s [OPTION…] %s"), command->name,
                        command->usage);
     invocation->operands += count - command->n_operands;
-    if (invocation->time_unit != NULL && !lc_time_parse_tick(invocation->time_unit, &load.tick_ns, error))
-        return FALSE;
+    load->progress = invocation->progress;
 
     g_autoptr(GString) path = g_string_new(options->operands[0]);
     for (guint i = 1; i < count - command->n_operands; i++)
@@ -168,12 +152,11 @@ static gboolean load_trace(const LcCommand *command, const Options *options, LcI
     if (!lc_path_is_stream(path->str) && lc_workspace_is_file(path->str)) {
         if ((invocation->workspace = lc_workspace_read(path->str, error)) == NULL)
             return FALSE;
-        load.tick_ns = load.tick_ns > 0 ? load.tick_ns : invocation->workspace->tick_ns;
-        lc_read_options_fill(&invocation->read, &invocation->workspace->read);
+        load->tick_ns = load->tick_ns > 0 ? load->tick_ns : invocation->workspace->tick_ns;
+        lc_read_options_fill(&load->read, &invocation->workspace->read);
     }
-    load.read = invocation->read;
     invocation->trace =
-        lc_load(invocation->workspace ? invocation->workspace->trace_path : path->str, &load, error);
+        lc_load(invocation->workspace ? invocation->workspace->trace_path : path->str, load, error);
     if (invocation->trace == NULL ||
         !lc_filter_parse(&invocation->filter, invocation->trace, options->processes, options->lamport,
                          options->time, error))

@@ -5,6 +5,7 @@
 #include "cli/lc-progress-bar.h"
 #include "cli/lc-table.h"
 #include "diagram/lc-workspace.h"
+#include "launch/lc-load-arguments.h"
 
 typedef enum {
     LC_EXIT_DONE = 0,
@@ -16,7 +17,7 @@ typedef enum {
 
 typedef enum {
     LC_TAKES_TRACE = 1 << 0,  /* it is loaded before the command runs */
-    LC_TAKES_LOAD = 1 << 1,   /* --no-cache, --time-unit, and the LcReadOptions */
+    LC_TAKES_LOAD = 1 << 1,   /* the LcLoadArguments */
     LC_TAKES_FORM = 1 << 2,   /* --format */
     LC_TAKES_FILTER = 1 << 3, /* --processes, --lamport, --time, --categories */
     LC_TAKES_WHERE = 1 << 4,  /* --where */
@@ -24,14 +25,13 @@ typedef enum {
 } LcCommandFlags;
 
 typedef struct {
-    char **operands; /* those after the trace */
+    char **arguments; /* all, as given */
+    char **operands;  /* those after the trace */
     LcTrace *trace;
     LcWorkspace *workspace; /* if one was given in place of the trace */
     LcFilter filter;
     GArray *terms; /* NULL without --where */
-    gboolean no_cache;
-    char *time_unit;
-    LcReadOptions read;
+    LcLoadArguments load;
     LcForm form;
     LcSink *out;
     LcProgressBar *bar;

@@ -2,12 +2,12 @@
 
 #include "analysis/lc-query.h"
 #include "base/lc-paths.h"
+#include "base/lc-text.h"
 #include "diagram/lc-graph.h"
 #include "diagram/lc-paint.h"
 
 #include <cairo-pdf.h>
 #include <math.h>
-#include <sys/stat.h>
 
 const char *const lc_export_type_names[] = {"svg", "pdf", "png", "dot", "graphml", NULL};
 
@@ -15,6 +15,8 @@ const char *const lc_export_type_names[] = {"svg", "pdf", "png", "dot", "graphml
 #define USUAL_HEIGHT 1000
 #define POINTS_PER_TICK 34.0
 #define ROW_HEIGHT 48.0
+#define LABELLED_ROW_HEIGHT 72.0
+#define MOST_MEASURED_NAMES 1000
 
 gboolean lc_export_type_from_path(const char *path, LcExportType *type, GError **error)
 {
@@ -75,10 +77,20 @@ static int choose_width(const LcScene *scene, double span)
     /* No entry of a vector is above its event count, nor any clock above the largest. */
     double ems = 0;
     for (guint32 i = 0;
-         scene->style.labels == LC_LABELS_VECTOR && i < scene->rows->row_starts[scene->rows->n_rows]; i++)
+         scene->style.labels >= LC_LABELS_VECTOR && i < scene->rows->row_starts[scene->rows->n_rows]; i++)
         ems += 0.37 +
                0.635 * floor(log10(MAX(scene->trace->processes[scene->rows->processes[i]].n_events, 1)) + 1);
-    ems = fmax(ems, 0.635 * floor(log10(scene->last) + 1));
+
+    double lamport_ems = 0.635 * floor(log10(scene->last) + 1);
+    guint n_calls;
+    const LcCallCount *calls = lc_trace_calls(scene->trace, &n_calls);
+    ems = scene->style.labels == LC_LABELS_ALL ? ems + lamport_ems + 1 : fmax(ems, lamport_ems);
+    for (guint i = 0; scene->style.labels == LC_LABELS_ALL && i < MIN(n_calls, MOST_MEASURED_NAMES); i++) {
+        g_autofree char *name =
+            lc_text_shorten(lc_trace_string(scene->trace, calls[i].call), LC_LONGEST_LABEL);
+
+        per_tick = fmax(per_tick, lc_text_width(name, LC_SMALL_FONT_SIZE) + 8);
+    }
     per_tick = fmax(per_tick, ems * LC_SMALL_FONT_SIZE + 8);
 
     double width = margins + (span + 1.4) * per_tick;
@@ -105,7 +117,8 @@ static gboolean choose_viewport(const LcExport *export, LcViewport *viewport, GE
 
     int width = export->width > 0 ? export->width : choose_width(scene, last - first);
     int legend = lc_frame_legend_height(scene, export->overlay, width);
-    double rows_height = fmin(MAX(scene->rows->n_rows, 1) * ROW_HEIGHT,
+    double rows_height = fmin(MAX(scene->rows->n_rows, 1) *
+                                  (scene->style.labels == LC_LABELS_ALL ? LABELLED_ROW_HEIGHT : ROW_HEIGHT),
                               scene->style.labels == LC_LABELS_NONE &&
                                       scene->rows->n_rows <= scene->rows->row_starts[scene->rows->n_rows]
                                   ? USUAL_HEIGHT

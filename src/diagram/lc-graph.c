@@ -47,7 +47,7 @@ static gboolean add_events(Graph *graph, GError **error)
     const LcTrace *trace = graph->trace;
     g_autoptr(LcOrder) order = lc_order_new(trace, 1, G_MAXUINT32, NULL);
     g_autoptr(LcVectorStream) stream =
-        graph->scene->style.labels == LC_LABELS_VECTOR ? lc_vector_stream_new(trace) : NULL;
+        graph->scene->style.labels >= LC_LABELS_VECTOR ? lc_vector_stream_new(trace) : NULL;
     g_autofree LcVectorText *digits = lc_vector_text_new();
     g_autofree char *text = g_malloc(lc_vector_text_room(trace->totals->n_processes));
     guint32 left = graph->events->count;
@@ -143,7 +143,9 @@ static void add_dot_event(Graph *graph, const LcOrderedEvent *event, const char 
     GString *label = g_string_append(g_string_assign(graph->text, name.text), "\\n");
 
     append_dot_text(label, call ? lc_trace_string(graph->trace, call) : lc_kind_names[event->kind]);
-    if (vector != NULL)
+    if (graph->scene->style.labels == LC_LABELS_ALL)
+        g_string_append_printf(label, "\\n%u (%s)", event->lamport, vector);
+    else if (vector != NULL)
         g_string_append_printf(label, "\\n%s", vector);
     else if (graph->scene->style.labels == LC_LABELS_LAMPORT)
         g_string_append_printf(label, "\\n%u", event->lamport);

@@ -5,44 +5,78 @@
 /* What fits a screen or a page with room for names. */
 #define MOST_ROWS_UNASKED 24
 
-static guint32 count_levels(const LcTrace *trace, guint32 process)
+/* The tracks of one type, or all counters. */
+typedef struct {
+    guint32 first;
+    guint32 end;
+    guint32 row;
+    guint32 per_row;
+} Band;
+
+static guint32 end_row(const Band *band)
+{
+    return band->row + (band->end - band->first + band->per_row - 1) / band->per_row;
+}
+
+/* Start with a zeroed band. Returns FALSE after the last, and leaves that. */
+static gboolean next_band(const LcTrace *trace, guint32 process, Band *band)
 {
     guint32 count;
     const LcTrack *tracks = lc_trace_tracks(trace, process, &count);
 
-    while (count > 0 && lc_track_is_counter(&tracks[count - 1]))
-        count--;
-    return count;
-}
+    if (band->end == count)
+        return FALSE;
+    *band = (Band){band->end, band->end + 1, band->end > 0 ? end_row(band) : 0,
+                   lc_track_is_counter(&tracks[band->end]) ? 1 : LC_LANES_PER_ROW};
+    for (guint32 high = count; band->end < high;) {
+        guint32 middle = band->end + (high - band->end) / 2;
 
-static guint32 rows_for(guint32 n_levels)
-{
-    return (n_levels + LC_LANES_PER_ROW - 1) / LC_LANES_PER_ROW;
+        if (band->per_row == 1 || tracks[middle].type == tracks[band->first].type)
+            band->end = middle + 1;
+        else
+            high = middle;
+    }
+    return TRUE;
 }
 
 static guint32 count_rows(const LcTrace *trace, guint32 process)
 {
-    guint32 n_levels = count_levels(trace, process);
+    Band band = {.per_row = 1};
 
-    return rows_for(n_levels) + trace->processes[process].n_tracks - n_levels;
+    while (next_band(trace, process, &band))
+        continue;
+    return end_row(&band);
 }
 
 LcLane lc_lane_of(const LcTrace *trace, guint32 process, guint32 track)
 {
-    guint32 n_levels = count_levels(trace, process);
+    Band band = {.per_row = 1};
 
-    if (track < n_levels)
-        return (LcLane){(double)track / LC_LANES_PER_ROW, 1.0 / LC_LANES_PER_ROW};
-    return (LcLane){rows_for(n_levels) + track - n_levels, 1};
+    while (band.end <= track && next_band(trace, process, &band))
+        continue;
+    return (LcLane){band.row + (double)(track - band.first) / band.per_row, 1.0 / band.per_row};
 }
 
 guint32 lc_lane_at(const LcTrace *trace, guint32 process, double offset)
 {
-    guint32 n_levels = count_levels(trace, process);
-    double track = offset < rows_for(n_levels) ? fmin(offset * LC_LANES_PER_ROW, n_levels)
-                                               : n_levels + offset - rows_for(n_levels);
+    Band band = {.per_row = 1};
 
-    return (guint32)CLAMP(track, 0, trace->processes[process].n_tracks);
+    while (next_band(trace, process, &band) && end_row(&band) <= offset)
+        continue;
+    return (guint32)CLAMP(band.first + (offset - band.row) * band.per_row, 0, band.end);
+}
+
+guint32 lc_lanes_folded_base(const LcTrace *trace, guint32 process)
+{
+    guint32 count;
+    const LcTrack *tracks = lc_trace_tracks(trace, process, &count);
+
+    for (Band band = {.per_row = 1}; next_band(trace, process, &band);) {
+        if (tracks[band.first].type == LC_TRACK_STATES ||
+            (band.first == 0 && tracks[0].type == LC_TRACK_SPANS))
+            return band.first;
+    }
+    return count;
 }
 
 guint8 *lc_lanes_resolve(const LcTrace *trace, const GArray *listed)

@@ -1,5 +1,5 @@
-/* On the physical axis, an expanded process has further rows below its own: first its slices,
- * three levels to a row, then a row for each counter. */
+/* On the physical axis, an expanded process has further rows below its own: its slices, states,
+ * spans, objects and samples, each type with three lanes to a row; then a row for each counter. */
 #pragma once
 
 #include "diagram/lc-rows.h"
@@ -17,6 +17,10 @@ LcLane lc_lane_of(const LcTrace *trace, guint32 process, guint32 track);
 
 /* The first track whose lane ends below `offset`, or the number of tracks. */
 guint32 lc_lane_at(const LcTrace *trace, guint32 process, double offset);
+
+/* The track that a folded process shows where it has no slice: its states, or with no slices at all
+ * its first spans. Else the number of tracks. */
+guint32 lc_lanes_folded_base(const LcTrace *trace, guint32 process);
 
 /* A flag per process. `listed` has process numbers; with NULL, a small trace has all expanded. */
 guint8 *lc_lanes_resolve(const LcTrace *trace, const GArray *listed);

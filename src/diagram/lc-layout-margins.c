@@ -2,6 +2,7 @@
  * margins are painted last and opaque, so nothing else needs clipping. */
 #include "diagram/lc-layout.h"
 
+#include "analysis/lc-marks.h"
 #include "analysis/lc-time.h"
 #include "diagram/lc-lanes.h"
 
@@ -111,7 +112,7 @@ void lc_layout_add_backdrop(const LcLayout *layout)
     }
 }
 
-/* The triangle that expands a process, or the name of a counter's row. */
+/* The triangle that expands a process, or the heading of a row of lanes. */
 static void add_lane_heading(const LcLayout *layout, guint32 row)
 {
     const LcRows *rows = layout->scene->rows;
@@ -129,12 +130,17 @@ static void add_lane_heading(const LcLayout *layout, guint32 row)
         return;
 
     guint32 track = lc_lane_at(layout->trace, process, row - lc_rows_owner(rows, row) - 1);
-    if (track < n_tracks && lc_track_is_counter(&tracks[track])) {
-        g_autofree char *name = lc_text_fit(lc_trace_string(layout->trace, tracks[track].name),
-                                            LC_SMALL_FONT_SIZE, layout->viewport->left - 14);
-        lc_layout_add_text(layout, "counter-name", theme->faint_text, name, layout->viewport->left - 10, y,
-                           LC_SMALL_FONT_SIZE, LC_ALIGN_END);
-    }
+    if (track >= n_tracks || tracks[track].type == LC_TRACK_SLICES || tracks[track].depth > 0)
+        return;
+
+    gboolean is_counter = lc_track_is_counter(&tracks[track]);
+    g_autofree char *name = lc_text_fit(is_counter ? lc_trace_string(layout->trace, tracks[track].name)
+                                                   : lc_track_type_heading(tracks[track].type),
+                                        LC_SMALL_FONT_SIZE, layout->viewport->left - 14);
+    lc_layout_add_text(layout, is_counter ? "counter-name" : "lane-name", theme->faint_text, name,
+                       layout->viewport->left - 10,
+                       is_counter ? y : y - fmax(layout->viewport->row_height / 2 - 8, 0), LC_SMALL_FONT_SIZE,
+                       LC_ALIGN_END);
 }
 
 static void add_names(const LcLayout *layout)

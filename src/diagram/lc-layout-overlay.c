@@ -1,6 +1,8 @@
 /* The selection, its partners and chain, and bookmarks. They show at every zoom. */
 #include "diagram/lc-layout.h"
 
+#include "diagram/lc-lanes.h"
+
 #define BOLD_LINE 2.0F
 #define MOST_PARTNERS 200U
 #define MOST_SPANS_WITH_PARTNERS 8U
@@ -19,6 +21,16 @@ static gboolean is_in_view(const LcLayout *layout, LcPoint start, LcPoint end)
 {
     return end.x > -20 && start.x < layout->viewport->width + 20 && start.y > -20 &&
            start.y < layout->viewport->height + 20;
+}
+
+static void add_frame(GArray *shapes, const char *role, LcColor color, LcPoint from, LcPoint to, float width)
+{
+    const LcPoint corners[] = {from, {to.x, from.y}, to, {from.x, to.y}};
+
+    for (gsize i = 0; i < 4; i++)
+        lc_shapes_add_box(shapes, LC_SHAPE_LINE, role, color, corners[i].x, corners[i].y,
+                          corners[(i + 1) % 4].x, corners[(i + 1) % 4].y)
+            ->size = width;
 }
 
 static void add_outline(const LcLayout *layout, LcEventSpan span, const char *role, LcColor color)
@@ -49,12 +61,8 @@ static void add_outline(const LcLayout *layout, LcEventSpan span, const char *ro
         return;
     half = fmax(half, 4);
 
-    const LcPoint corners[] = {
-        {left, start.y - half}, {right, start.y - half}, {right, start.y + half}, {left, start.y + half}};
-    for (gsize i = 0; i < 4; i++)
-        lc_shapes_add_box(shapes, LC_SHAPE_LINE, role, color, corners[i].x, corners[i].y,
-                          corners[(i + 1) % 4].x, corners[(i + 1) % 4].y)
-            ->size = span.first == span.last ? 1.5F : 1;
+    add_frame(shapes, role, color, (LcPoint){left, start.y - half}, (LcPoint){right, start.y + half},
+              span.first == span.last ? 1.5F : 1);
 }
 
 static void add_bold_arrow(const LcLayout *layout, LcEventId from, LcEventId to, const char *role)
@@ -111,11 +119,37 @@ static void add_chain(const LcLayout *layout, const GArray *chain)
     }
 }
 
+static void outline_mark(const LcLayout *layout, LcMarkRef selected)
+{
+    const LcScene *scene = layout->scene;
+    guint32 row = scene->rows->row_of_process[selected.process];
+    guint32 count;
+
+    if (row == LC_NO_ROW || !lc_scene_has_tracks(scene))
+        return;
+
+    LcMark mark = lc_track_mark(layout->trace, selected.track, selected.position);
+    LcLane lane =
+        lc_lane_of(layout->trace, selected.process,
+                   (guint32)(selected.track - lc_trace_tracks(layout->trace, selected.process, &count)));
+    gboolean is_folded = !lc_rows_has_lanes(scene->rows, row);
+    double top = is_folded ? lc_layout_y(layout, row) - layout->bar_height / 2
+                           : lc_viewport_y(layout->viewport, row + 0.5 + lane.top);
+    double height = is_folded ? layout->bar_height : lane.height * layout->viewport->row_height;
+    double left = lc_layout_clamp_x(layout, lc_layout_x(layout, mark.start));
+    double right = fmax(lc_layout_clamp_x(layout, lc_layout_x(layout, mark.start + mark.duration)), left + 3);
+
+    add_frame(layout->frame->shapes, "selection", scene->theme->selection, (LcPoint){left - 1, top - 1},
+              (LcPoint){right, top + height}, 1.5F);
+}
+
 void lc_layout_add_overlay(const LcLayout *layout)
 {
     const LcOverlay *overlay = layout->overlay;
     const LcTheme *theme = layout->scene->theme;
 
+    if (overlay->mark.track != NULL)
+        outline_mark(layout, overlay->mark);
     if (overlay->chain != NULL)
         add_chain(layout, overlay->chain);
     for (guint i = 0; overlay->selection != NULL && i < overlay->selection->len; i++) {

@@ -1,4 +1,4 @@
-/* Slices and counters. A track is searched once for each column of pixels that it has something
+/* Marks and counters. A track is searched once for each column of pixels that it has something
  * in, so its cost follows the pixels and not the marks. */
 #include "diagram/lc-layout.h"
 
@@ -10,6 +10,8 @@
 #define DEEPEST_FOLDED_LEVEL 256U
 #define EFFORT_PER_COLUMN 16
 #define COLUMNS_PER_SHAPE 16
+#define HIDDEN_PER_COLUMN 64
+#define MOMENT_WIDTH 3.0 /* of a sample, a snapshot or a step */
 #define N_COLORS LC_N_CALL_COLORS
 #define MPI_COLOR 5
 #define GREY 10
@@ -30,6 +32,11 @@ typedef struct {
 /* A name has its colour in every trace. MPI's calls share one, as in other viewers. */
 static guint color_of(Painter *painter, LcStringId name)
 {
+    static const guint state_colors[LC_N_STATES] = {[LC_RUNNING] = 2,
+                                                    [LC_RUNNABLE] = 0,
+                                                    [LC_SLEEPING] = GREY,
+                                                    [LC_UNINTERRUPTIBLE] = 1,
+                                                    [LC_STOPPED] = 8};
     __auto_type entry = &painter->recent[name % G_N_ELEMENTS(painter->recent)];
 
     if (entry->name != name) {
@@ -38,10 +45,17 @@ static guint color_of(Painter *painter, LcStringId name)
 
         color += color >= MPI_COLOR;
         color += color >= GREY;
+        for (LcThreadState state = 0; state < LC_N_STATES; state++)
+            color = strcmp(text, lc_state_names[state]) == 0 ? state_colors[state] : color;
         entry->name = name;
         entry->color = g_ascii_strncasecmp(text, "MPI_", 4) == 0 ? MPI_COLOR : color;
     }
     return entry->color;
+}
+
+static inline gboolean is_hidden(const Painter *painter, const LcTrack *track, guint32 position)
+{
+    return !lc_scene_shows_mark(painter->layout->scene, track, position);
 }
 
 static LcColor tint(const Painter *painter, guint color)
@@ -88,6 +102,7 @@ static void add_level(Painter *painter, const LcTrack *track, double top, double
 {
     const LcTrace *trace = painter->layout->trace;
     double column = 0;
+    guint n_hidden = 0;
 
     for (guint32 position = 0; column < painter->n_columns; position++) {
         position = lc_track_seek(trace, track, position, column_time(painter, column));
@@ -100,9 +115,16 @@ static void add_level(Painter *painter, const LcTrack *track, double top, double
         gboolean is_whole = end - start >= 1;
         if (start >= painter->n_columns)
             break;
+        if (is_hidden(painter, track, position)) {
+            /* In a crowd, a column is given up after some tries. */
+            column = ++n_hidden % HIDDEN_PER_COLUMN == 0 ? fmax(floor(start), floor(column)) + 1 : column;
+            continue;
+        }
         if (!is_whole) {
             start = fmax(floor(start), floor(column));
-            end = start + 1;
+            end = start + (track->type >= LC_TRACK_SPANS && mark.duration == 0
+                               ? ceil(MOMENT_WIDTH / painter->step)
+                               : 1);
         }
         add_slice(painter, (LcStringId)mark.name,
                   (LcBox){(float)column_x(painter, start), (float)top, (float)column_x(painter, end),
@@ -128,14 +150,22 @@ static gboolean sample_level(Painter *painter, const LcTrack *track)
         int first = MAX((int)ceil(column_at(painter, mark.start) - 0.5), column);
         int end = MIN((int)floor(column_at(painter, mark.start + mark.duration) + 0.5), painter->n_columns);
 
+        gboolean is_shown = !is_hidden(painter, track, position - 1);
+
         for (column = first; column < end; column++)
-            painter->innermost[column] = (LcStringId)mark.name + 1;
+            painter->innermost[column] = is_shown ? (LcStringId)mark.name + 1 : painter->innermost[column];
         is_in_view |= first < end;
     }
     return is_in_view;
 }
 
-/* A folded process shows the innermost slice of each moment, behind its events. */
+/* A sleeping thread is left blank, so that work stands out. */
+static gboolean is_asleep(Painter *painter, LcStringId name)
+{
+    return name != 0 && color_of(painter, name) == GREY;
+}
+
+/* A folded process shows the innermost slice of each moment, or else its state, behind its events. */
 static void add_innermost(Painter *painter, guint32 process, guint32 row)
 {
     const LcLayout *layout = painter->layout;
@@ -144,6 +174,9 @@ static void add_innermost(Painter *painter, guint32 process, guint32 row)
     const LcTrack *tracks = lc_trace_tracks(layout->trace, process, &count);
 
     memset(painter->innermost, 0, (gsize)painter->n_columns * sizeof *painter->innermost);
+    guint32 base = lc_lanes_folded_base(layout->trace, process);
+    if (base < count)
+        sample_level(painter, &tracks[base]);
     for (guint32 i = 0; i < MIN(count, DEEPEST_FOLDED_LEVEL) && tracks[i].type == LC_TRACK_SLICES; i++) {
         if (!sample_level(painter, &tracks[i]))
             break;
@@ -151,7 +184,7 @@ static void add_innermost(Painter *painter, guint32 process, guint32 row)
     for (int first = 0, end = 0; first < painter->n_columns; first = end) {
         while (end < painter->n_columns && painter->innermost[end] == painter->innermost[first])
             end++;
-        if (painter->innermost[first] != 0)
+        if (painter->innermost[first] != 0 && !is_asleep(painter, painter->innermost[first] - 1))
             add_slice(painter, painter->innermost[first] - 1,
                       (LcBox){(float)column_x(painter, first), (float)(y - layout->bar_height / 2),
                               (float)column_x(painter, end), (float)(y + layout->bar_height / 2)},
@@ -239,9 +272,9 @@ static guint add_lanes(Painter *painter, guint32 process, gboolean only_counts)
 
         if (top >= viewport->height - viewport->bottom)
             break;
-        if (!only_counts && lc_track_is_counter(&tracks[i]))
+        if (!only_counts && lc_track_is_counter(&tracks[i]) && !is_hidden(painter, &tracks[i], 0))
             add_counter(painter, &tracks[i], top, bottom);
-        else if (!only_counts)
+        else if (!only_counts && !lc_track_is_counter(&tracks[i]))
             add_level(painter, &tracks[i], top, bottom - (bottom - top > 4));
         n_visited++;
         painted = bottom;

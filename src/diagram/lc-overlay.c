@@ -81,6 +81,7 @@ void lc_overlay_copy(LcOverlay *copy, const LcOverlay *overlay)
     copy->cone = overlay->cone ? lc_placed_cone_ref(overlay->cone) : NULL;
     copy->selection = overlay->selection ? g_array_ref(overlay->selection) : NULL;
     copy->matches = overlay->matches ? lc_event_set_ref(overlay->matches) : NULL;
+    copy->mark = overlay->mark;
     copy->chain = overlay->chain ? g_array_ref(overlay->chain) : NULL;
     copy->bookmarks = overlay->bookmarks ? g_array_ref(overlay->bookmarks) : NULL;
 }

@@ -1,6 +1,7 @@
 /* What is drawn over a scene for the moment: the selection and what follows from it. */
 #pragma once
 
+#include "analysis/lc-marks.h"
 #include "clocks/lc-cone.h"
 #include "trace/lc-event-set.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     GArray *chain;       /* of LcHop */
     GArray *bookmarks;   /* of LcEventId */
     LcEventSet *matches; /* of a search */
+    LcMarkRef mark;      /* that is selected */
 } LcOverlay;
 
 guint64 lc_selection_count(const GArray *selection);

@@ -107,37 +107,53 @@ LcEventId lc_pick_event(const LcScene *scene, const LcViewport *viewport, double
                        POINTER_REACH / lc_viewport_zoom(viewport));
 }
 
-char *lc_pick_describe_mark(const LcScene *scene, const LcViewport *viewport, double x, double y)
+static LcMarkRef find_mark(const LcScene *scene, const LcViewport *viewport, guint32 process, guint32 number,
+                           double x)
+{
+    guint32 count;
+    const LcTrack *track = lc_trace_tracks(scene->trace, process, &count) + number;
+
+    if (number >= count)
+        return (LcMarkRef){0};
+
+    /* What has no length is drawn a few points wide. */
+    double reach = track->type >= LC_TRACK_SPANS && !lc_track_is_counter(track) ? 3 : 0;
+    guint32 position = lc_track_find(scene->trace, track,
+                                     scene->origin + (gint64)floor(lc_viewport_position(viewport, x - reach)),
+                                     scene->origin + (gint64)floor(lc_viewport_position(viewport, x + 1)));
+    return (LcMarkRef){position < track->n_marks && lc_scene_shows_mark(scene, track, position) ? track
+                                                                                                : NULL,
+                       process, position};
+}
+
+LcMarkRef lc_pick_mark(const LcScene *scene, const LcViewport *viewport, double x, double y)
 {
     double place = lc_viewport_row(viewport, y);
+    LcMarkRef mark = {0};
 
     if (!lc_scene_has_tracks(scene) || x < viewport->left || y < viewport->top ||
         place >= scene->rows->n_rows)
-        return NULL;
+        return mark;
 
     guint32 row = lc_rows_owner(scene->rows, (guint32)place);
     guint32 process = lc_rows_process_at(scene->rows, row);
-    gint64 from = scene->origin + (gint64)floor(lc_viewport_position(viewport, x));
-    gint64 to = scene->origin + (gint64)floor(lc_viewport_position(viewport, x + 1));
     guint32 count;
     const LcTrack *tracks = lc_trace_tracks(scene->trace, process, &count);
-    char *text = NULL;
 
     if (place >= row + 1) {
         guint32 track = lc_lane_at(scene->trace, process, place - row - 1);
 
         return track < count && lc_lane_of(scene->trace, process, track).top <= place - row - 1
-                   ? lc_track_describe(scene->trace, &tracks[track], from, to)
-                   : NULL;
+                   ? find_mark(scene, viewport, process, track, x)
+                   : mark;
     }
     if (lc_rows_has_lanes(scene->rows, row) || lc_rows_count_at(scene->rows, row) > 1 ||
         fabs(lc_viewport_y(viewport, row) - y) > POINTER_REACH)
-        return NULL;
-    while (text == NULL && count-- > 0)
-        text = tracks[count].type == LC_TRACK_SLICES
-                   ? lc_track_describe(scene->trace, &tracks[count], from, to)
-                   : NULL;
-    return text;
+        return mark;
+    while (mark.track == NULL && count-- > 0)
+        mark = tracks[count].type == LC_TRACK_SLICES ? find_mark(scene, viewport, process, count, x) : mark;
+    return mark.track ? mark
+                      : find_mark(scene, viewport, process, lc_lanes_folded_base(scene->trace, process), x);
 }
 
 LcEventId lc_pick_middle(const LcScene *scene, const LcViewport *viewport)
@@ -235,7 +251,8 @@ static LcEventId find_shown(const LcScene *scene, guint32 process, gint64 event,
 
         if (has_row && lc_summary_nodes(&tree, 0, (guint32)index >> LC_RUN_SHIFT, 1)->count == 0)
             index = direction > 0 ? index | (LC_RUN_LENGTH - 1) : index & ~(gint64)(LC_RUN_LENGTH - 1);
-        else if (!lc_scene_look(scene, (LcKind)lc_trace_cell(scene->trace, process, id, LC_COLUMN_KIND),
+        else if (lc_lens_shows_category_of(&scene->lens, scene->trace, id) &&
+                 !lc_scene_look(scene, (LcKind)lc_trace_cell(scene->trace, process, id, LC_COLUMN_KIND),
                                 (LcStringId)lc_trace_cell(scene->trace, process, id, LC_COLUMN_CALL))
                       ->is_hidden)
             return id;

@@ -11,8 +11,8 @@ LcEventId lc_pick_in_row(const LcScene *scene, guint32 row, double position, dou
 /* The event under the pointer, or LC_NO_EVENT. */
 LcEventId lc_pick_event(const LcScene *scene, const LcViewport *viewport, double x, double y);
 
-/* What the slice or counter under the pointer is, in a few lines; or NULL. */
-char *lc_pick_describe_mark(const LcScene *scene, const LcViewport *viewport, double x, double y);
+/* The shown mark or counter value under the pointer. */
+LcMarkRef lc_pick_mark(const LcScene *scene, const LcViewport *viewport, double x, double y);
 
 /* The event nearest to the middle of the view, however far. */
 LcEventId lc_pick_middle(const LcScene *scene, const LcViewport *viewport);

@@ -96,6 +96,9 @@ static gboolean sees_the_same(const LcScene *a, const LcScene *b)
 {
     return a->trace == b->trace && a->axis == b->axis && a->lens.marks_site == b->lens.marks_site &&
            a->lens.site_file == b->lens.site_file && a->lens.site_line == b->lens.site_line &&
+           (a->hidden_categories && b->hidden_categories
+                ? memcmp(a->hidden_categories, b->hidden_categories, lc_trace_n_strings(a->trace)) == 0
+                : a->hidden_categories == b->hidden_categories) &&
            memcmp(a->color_bits, b->color_bits, a->n_looks * sizeof *a->color_bits) == 0 &&
            memcmp(a->rows->row_of_process, b->rows->row_of_process, a->rows->n_processes * sizeof(guint32)) ==
                0;
@@ -123,6 +126,8 @@ LcScene *lc_scene_new(LcTrace *trace, LcAxis axis, LcRows *rows, const LcStyle *
     add_mark(scene, LC_MARKER_MISMATCH, LC_TRAIT_MISMATCH, scene->theme->mismatch);
     add_mark(scene, LC_MARKER_LINE, LC_TRAIT_SITE, scene->theme->same_line);
     scene->lens.color_bits = resolve_looks(scene) ? NULL : scene->color_bits;
+    scene->lens.hidden_categories = scene->hidden_categories =
+        lc_categories_resolve(trace, (const char *const *)style->hidden_categories);
     scene->lens.row_of_process = scene->rows->is_plain ? NULL : scene->rows->row_of_process;
     if (site != LC_NO_EVENT && (style->markers & LC_MARKER_LINE)) {
         LcEvent event;
@@ -147,6 +152,7 @@ static void scene_clear(gpointer data)
     LcScene *scene = data;
 
     g_clear_pointer(&scene->summary, lc_summary_unref);
+    g_free(scene->hidden_categories);
     g_free(scene->color_bits);
     g_free(scene->looks);
     lc_style_clear(&scene->style);

@@ -20,11 +20,12 @@ typedef struct {
     double last;
 
     gsize n_looks;
-    LcLook *looks;        /* by call × LC_N_KINDS + kind, with defaults filled in */
-    guint16 *color_bits;  /* likewise */
-    LcColor palette[16];  /* by trait */
-    guint16 rare_traits;  /* colours that few events have, and all marks */
-    guint16 shown_traits; /* all colours, and the marks that are switched on */
+    LcLook *looks;             /* by call × LC_N_KINDS + kind, with defaults filled in */
+    guint16 *color_bits;       /* likewise */
+    guint8 *hidden_categories; /* as lc_categories_resolve() gives them */
+    LcColor palette[16];       /* by trait */
+    guint16 rare_traits;       /* colours that few events have, and all marks */
+    guint16 shown_traits;      /* all colours, and the marks that are switched on */
     LcLens lens;
     LcSummary *summary;
 } LcScene;
@@ -41,6 +42,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcScene, lc_scene_unref)
 static inline gboolean lc_scene_has_tracks(const LcScene *scene)
 {
     return scene->axis == LC_AXIS_PHYSICAL && scene->trace->totals->n_marks > 0;
+}
+
+static inline gboolean lc_scene_shows_mark(const LcScene *scene, const LcTrack *track, guint32 position)
+{
+    return scene->hidden_categories == NULL ||
+           !scene->hidden_categories[lc_track_details(scene->trace, track, position).category];
 }
 
 /* Whether lc_scene_prepare() will return at once, rather than read every event. */

@@ -5,7 +5,7 @@
 const char *const lc_glyph_names[LC_N_GLYPHS + 1] = {"default", "circle", "square", "diamond", "right",
                                                      "left",    "up",     "down",   "cross",   NULL};
 const char *const lc_marker_names[] = {"partner", "line", "call", "wildcard", "mismatch", NULL};
-const char *const lc_label_names[] = {"none", "lamport", "vector", NULL};
+const char *const lc_label_names[] = {"none", "lamport", "vector", "all", NULL};
 const char *const lc_axis_names[] = {"logical", "physical", NULL};
 
 /* The kinds take the Okabe-Ito colours, and the cone purple and green: both sets stay distinct
@@ -90,6 +90,7 @@ void lc_style_copy(LcStyle *copy, const LcStyle *style)
 
     *copy = *style;
     copy->calls = NULL;
+    copy->hidden_categories = g_strdupv(style->hidden_categories);
     if (style->expanded != NULL)
         g_array_ref(style->expanded);
     if (style->calls == NULL)
@@ -103,6 +104,21 @@ void lc_style_clear(LcStyle *style)
 {
     g_clear_pointer(&style->calls, g_hash_table_unref);
     g_clear_pointer(&style->expanded, g_array_unref);
+    g_clear_pointer(&style->hidden_categories, g_strfreev);
+}
+
+void lc_style_hide_category(LcStyle *style, const char *category, gboolean is_hidden)
+{
+    g_auto(GStrv) old = style->hidden_categories;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+
+    for (GStrv name = old; name != NULL && *name != NULL; name++) {
+        if (strcmp(*name, category) != 0)
+            g_strv_builder_add(names, *name);
+    }
+    if (is_hidden)
+        g_strv_builder_add(names, category);
+    style->hidden_categories = g_strv_builder_end(names);
 }
 
 LcLook lc_style_get_call(const LcStyle *style, const char *call)

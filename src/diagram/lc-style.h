@@ -45,8 +45,12 @@ typedef enum {
 /* In the order of their bits, and NULL-terminated. */
 extern const char *const lc_marker_names[];
 
-typedef enum { LC_LABELS_NONE, LC_LABELS_LAMPORT, LC_LABELS_VECTOR } LcLabels;
+typedef enum { LC_LABELS_NONE, LC_LABELS_LAMPORT, LC_LABELS_VECTOR, LC_LABELS_ALL } LcLabels;
 extern const char *const lc_label_names[];
+
+/* Of an event's name, which LC_LABELS_ALL writes with both clocks; in characters. */
+#define LC_LONGEST_LABEL 24
+
 extern const char *const lc_axis_names[];
 
 typedef struct {
@@ -56,8 +60,9 @@ typedef struct {
     LcMarkers markers;
     LcLabels labels;
     LcLook kinds[LC_N_KINDS];
-    GHashTable *calls; /* name → LcLook, overriding the kind's; may be NULL */
-    GArray *expanded;  /* as lc_lanes_resolve() takes it; shared, and never changed */
+    GHashTable *calls;       /* name → LcLook, overriding the kind's; may be NULL */
+    GArray *expanded;        /* as lc_lanes_resolve() takes it; shared, and never changed */
+    GStrv hidden_categories; /* may be NULL */
 } LcStyle;
 
 void lc_style_copy(LcStyle *copy, const LcStyle *style);
@@ -67,6 +72,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LcStyle, lc_style_clear)
 /* What the user chose for a call; all default if nothing. */
 LcLook lc_style_get_call(const LcStyle *style, const char *call);
 void lc_style_set_call(LcStyle *style, const char *call, LcLook look);
+
+void lc_style_hide_category(LcStyle *style, const char *category, gboolean is_hidden);
 
 /* With the defaults filled in. */
 LcLook lc_style_resolve_kind(const LcStyle *style, LcKind kind);

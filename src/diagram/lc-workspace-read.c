@@ -1,9 +1,11 @@
 #include "diagram/lc-workspace.h"
 
+#include "base/lc-paths.h"
 #include "base/lc-text.h"
 
 #include <errno.h>
 #include <libxml/parser.h>
+#include <math.h>
 #include <sys/stat.h>
 
 /* Whatever is not understood is an error: a file that was read in part would lose the rest
@@ -98,9 +100,28 @@ static void read_trace(Reader *reader)
     gboolean takes_near =
         g_file_test(near, G_FILE_TEST_EXISTS) && (is_relative || !g_file_test(path, G_FILE_TEST_EXISTS));
 
-    g_free(reader->workspace->trace_path);
-    reader->workspace->trace_path = g_canonicalize_filename(takes_near ? near : path, NULL);
-    reader->workspace->tick_ns = get_number(reader, "tick-ns", 1e-6, 1e12);
+    LcWorkspace *workspace = reader->workspace;
+    g_autofree char *earlier = workspace->trace_path;
+    g_autofree char *found =
+        lc_path_is_stream(path) ? g_strdup(path) : g_canonicalize_filename(takes_near ? near : path, NULL);
+
+    workspace->trace_path = g_strconcat(earlier ? earlier : "", earlier ? LC_PATH_JOINT : "", found, NULL);
+    workspace->tick_ns = fmax(workspace->tick_ns, get_number(reader, "tick-ns", 1e-6, 1e12));
+}
+
+static char *get_optional(Reader *reader, const char *name)
+{
+    return xmlHasProp(reader->node, BAD_CAST name) ? get_escaped(reader, name) : NULL;
+}
+
+static void read_options(Reader *reader)
+{
+    g_autofree char *links = get_optional(reader, "links");
+
+    lc_read_options_clear(&reader->workspace->read);
+    reader->workspace->read =
+        (LcReadOptions){get_optional(reader, "pattern"), get_optional(reader, "execution"),
+                        links ? g_strsplit(links, "\n", -1) : NULL};
 }
 
 static void read_view(Reader *reader)
@@ -198,6 +219,8 @@ static void read_style(Reader *reader)
             style->kinds[get_choice(reader, "name", lc_kind_names, 0)] = get_look(reader);
         else if (is_named(reader, "call"))
             lc_style_set_call(style, name, get_look(reader));
+        else if (is_named(reader, "category"))
+            lc_style_hide_category(style, name, get_flag(reader, "hidden", FALSE));
         else
             reject(reader, (const char *)child->name);
     }
@@ -207,6 +230,8 @@ static void read_part(Reader *reader)
 {
     if (is_named(reader, "trace")) {
         read_trace(reader);
+    } else if (is_named(reader, "read")) {
+        read_options(reader);
     } else if (is_named(reader, "view")) {
         read_view(reader);
     } else if (is_named(reader, "rows")) {

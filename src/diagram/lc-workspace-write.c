@@ -1,5 +1,6 @@
 #include "diagram/lc-workspace.h"
 
+#include "base/lc-paths.h"
 #include "base/lc-text.h"
 #include "base/lc-xml.h"
 #include "loader/lc-cache.h"
@@ -31,9 +32,9 @@ static void set_escaped(xmlTextWriter *xml, const char *name, const char *bytes)
     lc_xml_attribute(xml, name, text);
 }
 
-static void write_trace(xmlTextWriter *xml, const LcWorkspace *workspace, const char *path)
+static void write_trace(xmlTextWriter *xml, const LcWorkspace *workspace, const char *part, const char *path)
 {
-    g_autofree char *trace_path = lc_cache_real_path(workspace->trace_path);
+    g_autofree char *trace_path = lc_cache_real_path(part);
     g_autofree char *folder_path = g_path_get_dirname(path);
     g_autofree char *real_folder = lc_cache_real_path(folder_path);
     g_autoptr(GFile) folder = g_file_new_for_path(real_folder);
@@ -47,6 +48,20 @@ static void write_trace(xmlTextWriter *xml, const LcWorkspace *workspace, const 
         set_escaped(xml, "relative", relative);
     if (workspace->tick_ns > 0)
         set_number(xml, "tick-ns", workspace->tick_ns);
+    lc_xml_close(xml);
+}
+
+static void write_options(xmlTextWriter *xml, const LcReadOptions *options)
+{
+    g_autofree char *links = options->links ? g_strjoinv("\n", options->links) : NULL;
+
+    lc_xml_open(xml, "read", NULL);
+    if (options->pattern != NULL)
+        set_escaped(xml, "pattern", options->pattern);
+    if (options->execution != NULL)
+        set_escaped(xml, "execution", options->execution);
+    if (links != NULL)
+        set_escaped(xml, "links", links);
     lc_xml_close(xml);
 }
 
@@ -119,6 +134,11 @@ static void write_style(xmlTextWriter *xml, const LcWorkspace *workspace)
         write_look(xml, "kind", lc_kind_names[kind], style->kinds[kind]);
     for (const GList *call = calls; call != NULL; call = call->next)
         write_look(xml, "call", call->data, lc_style_get_call(style, call->data));
+    for (GStrv name = style->hidden_categories; name != NULL && *name != NULL; name++) {
+        lc_xml_open(xml, "category", "hidden", "yes", NULL);
+        set_escaped(xml, "name", *name);
+        lc_xml_close(xml);
+    }
     lc_xml_close(xml);
 }
 
@@ -150,11 +170,15 @@ static gboolean check_replaceable(const char *path, GError **error)
 gboolean lc_workspace_write(const LcWorkspace *workspace, const char *path, GError **error)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
+    g_auto(GStrv) parts = lc_paths_split(workspace->trace_path);
     xmlTextWriter *xml = lc_xml_new_for_bytes(bytes);
 
     xmlTextWriterSetIndent(xml, TRUE);
     lc_xml_open(xml, "lightcone-workspace", "version", G_STRINGIFY(LC_WORKSPACE_VERSION), NULL);
-    write_trace(xml, workspace, path);
+    for (GStrv part = parts; *part != NULL; part++)
+        write_trace(xml, workspace, *part, path);
+    if (lc_read_options_are_set(&workspace->read))
+        write_options(xml, &workspace->read);
     write_view(xml, workspace);
     if (workspace->rows != NULL && !workspace->rows->is_plain)
         write_rows(xml, workspace->rows);

@@ -111,11 +111,18 @@ LcWorkspace *lc_workspace_new(void)
 void lc_workspace_free(LcWorkspace *workspace)
 {
     g_free(workspace->trace_path);
+    lc_read_options_clear(&workspace->read);
     g_clear_pointer(&workspace->rows, lc_rows_unref);
     lc_style_clear(&workspace->style);
     g_array_unref(workspace->selection);
     g_array_unref(workspace->bookmarks);
     g_free(workspace);
+}
+
+void lc_workspace_suit(LcWorkspace *workspace, const LcTrace *trace)
+{
+    if (trace->totals->wants_labels && lc_trace_is_small(trace))
+        workspace->style.labels = LC_LABELS_ALL;
 }
 
 gboolean lc_workspace_is_file(const char *path)

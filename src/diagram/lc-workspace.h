@@ -41,6 +41,9 @@ LcWorkspace *lc_workspace_new(void);
 void lc_workspace_free(LcWorkspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LcWorkspace, lc_workspace_free)
 
+/* Gives a new workspace the defaults for this trace. */
+void lc_workspace_suit(LcWorkspace *workspace, const LcTrace *trace);
+
 gboolean lc_workspace_is_file(const char *path);
 LcWorkspace *lc_workspace_read(const char *path, GError **error);
 

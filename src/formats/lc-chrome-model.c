@@ -158,8 +158,10 @@ void lc_chrome_model_take(LcChromeModel *model, const LcChromeBatch *batch)
         LcChromeRecord record = g_array_index(batch->records, LcChromeRecord, i);
 
         record.item.text = (record.item.text != 0 ? record.item.text + base : 0) & LC_KEPT_MASK;
-        if (record.type != LC_CHROME_METADATA)
+        if (record.type != LC_CHROME_METADATA) {
             model->now = record.item.time = record.lacks_time ? model->now : record.item.time;
+            model->timeline->starts_at_zero = TRUE;
+        }
         if (G_UNLIKELY(record.pid == LC_CHROME_NO_ID))
             g_array_append_val(model->homeless, record);
         else

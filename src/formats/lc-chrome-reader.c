@@ -43,7 +43,7 @@ LcLikeness lc_chrome_sniff(const char *head, const char *end, const LcReadOption
     const char *second = lc_skip_space(MIN(first + 1, end), end);
 
     if (first == end || (*first != '[' && *first != '{'))
-        return LC_UNLIKE;
+        return LC_FIND(head, end, "\"traceEvents\"") ? LC_POSSIBLE : LC_UNLIKE;
     if (*first == '{')
         return LC_FIND(head, end, "\"traceEvents\"") ? LC_CERTAIN
                : second < end && *second == '"'      ? LC_POSSIBLE
@@ -228,6 +228,10 @@ static void scan(Reader *reader, const LcChunk *chunk)
         } else if (g_ascii_isspace(*at) || *at == '\0') {
             if (!is_between_values(reader))
                 g_string_append_c(reader->value, (char)(*at ? *at : ' '));
+        } else if (reader->place == BEFORE_ROOT && *at != '[' && *at != '{') {
+            lc_import_fail(reader->import, LC_ERROR_UNREADABLE,
+                           _("other text comes before the JSON; remove it"));
+            return;
         } else if (reader->place == BEFORE_ROOT) {
             reader->is_trace = reader->is_bare = *at == '[';
             reader->place = reader->is_bare ? IN_EVENTS : IN_ROOT;
@@ -316,7 +320,6 @@ gboolean lc_chrome_import(LcImport *import, LcInput *input)
                        value->len > 1 ? reader.value_offset : lc_input_offset(input), 0, "%s", "");
     lc_chrome_model_finish(reader.model);
     lc_chrome_batch_free(reader.batch);
-    import->timeline->starts_at_zero |= reader.is_trace;
 
     g_autofree char *kernel_text = reader.kernel_text;
     if (kernel_text != NULL) {

@@ -301,6 +301,10 @@ static gboolean add_by_phase(LcChromeBatch *batch, const Fields *fields, LcChrom
     switch (phase) {
     case 'X':
         record->item.type = fields->own ? LC_ITEM_EVENT : LC_ITEM_SLICE;
+        if (has_text(fields->own) && (*fields->own->text == 's' || *fields->own->text == 'r')) {
+            record->item.kind = *fields->own->text == 's' ? LC_KIND_SEND : LC_KIND_RECV;
+            record->item.needs_message = TRUE;
+        }
         if (fields->own == NULL &&
             (!read_time(fields->dur, &record->item.duration) || record->item.duration < 0))
             record->item.duration = LC_OPEN_END;

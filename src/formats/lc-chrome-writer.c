@@ -225,13 +225,15 @@ static void write_event(Writer *writer, const LcOrderedEvent *ordered, const gui
     if (!lc_conversion_wants_event(writer->conversion, ordered->id))
         return;
 
-    gboolean is_slice =
-        end > start || causes.count > 0 || lc_trace_links(trace, ordered->id, LC_FUTURE).count > 0;
+    gboolean is_slice = end > start || event.kind <= LC_KIND_RECV || causes.count > 0 ||
+                        lc_trace_links(trace, ordered->id, LC_FUTURE).count > 0;
     begin_record(writer, is_slice ? "X" : "i", ordered->process,
                  event.call ? lc_trace_string(trace, event.call) : lc_kind_names[event.kind],
                  lc_trace_string(trace, event.category), start);
-    if (is_slice)
-        add_microseconds(writer, ",\"" LC_CHROME_OWN_KEY "\":1,\"dur\":", end - start);
+    if (is_slice) {
+        add_string(writer, ",\"" LC_CHROME_OWN_KEY "\":", lc_kind_names[event.kind]);
+        add_microseconds(writer, ",\"dur\":", end - start);
+    }
     add_event_arguments(writer, ordered, &event, vector);
     end_record(writer, "}}");
     write_flows(writer, ordered, LC_PAST, end);

@@ -3,8 +3,8 @@
 
 #include "formats/lc-format.h"
 
-/* A record that we wrote has this key if it is an event, though a slice by its phase; or if it is
- * one end of a message of the event before it. */
+/* In what we write, a slice with this key is an event of the kind that it names, and a flow point
+ * is one end of a message of the event before it. */
 #define LC_CHROME_OWN_KEY "lightcone"
 
 LcLikeness lc_chrome_sniff(const char *head, const char *end, const LcReadOptions *options);

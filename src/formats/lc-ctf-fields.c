@@ -9,15 +9,40 @@ static inline void append(GString *text, const char *more, gsize size)
     memcpy(lc_string_extend(text, size), more, size);
 }
 
-static inline void append_integer(GString *text, const bt_field *field, bt_field_class_type type)
+/* How a field is written, which is the same for all of its class. */
+typedef struct {
+    bt_field_class_type type;
+    gboolean is_hexadecimal;
+} Form;
+
+typedef struct {
+    Form form;
+    const char *name;
+    gsize size; /* with its terminator */
+} Member;
+
+typedef struct {
+    guint64 count;
+    Member members[];
+} Plan;
+
+static Form form_of(const bt_field *field)
 {
-    gboolean is_signed = bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER);
+    bt_field_class_type type = bt_field_get_class_type(field);
+
+    return (Form){type, bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_INTEGER) &&
+                            bt_field_class_integer_get_preferred_display_base(bt_field_borrow_class_const(
+                                field)) == BT_FIELD_CLASS_INTEGER_PREFERRED_DISPLAY_BASE_HEXADECIMAL};
+}
+
+static inline void append_integer(GString *text, const bt_field *field, Form form)
+{
+    gboolean is_signed = bt_field_class_type_is(form.type, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER);
     guint64 value = is_signed ? (guint64)bt_field_integer_signed_get_value(field)
                               : bt_field_integer_unsigned_get_value(field);
     char *at = lc_string_extend(text, LC_NUMBER_ROOM);
 
-    if (bt_field_class_integer_get_preferred_display_base(bt_field_borrow_class_const(field)) ==
-        BT_FIELD_CLASS_INTEGER_PREFERRED_DISPLAY_BASE_HEXADECIMAL) {
+    if (form.is_hexadecimal) {
         at = mempcpy(at, "0x", 2);
         for (int shift = (63 - __builtin_clzll(value | 1)) / 4 * 4; shift >= 0; shift -= 4)
             *at++ = "0123456789abcdef"[value >> shift & 15];
@@ -49,7 +74,7 @@ static const char *member_name(const bt_field_class *structure, guint64 index)
         bt_field_class_structure_borrow_member_by_index_const(structure, index));
 }
 
-static void append_value(GString *text, const bt_field *field, bt_field_class_type type);
+static void append_value(GString *text, const bt_field *field, Form form);
 
 static void append_parts(GString *text, const bt_field *field, gboolean is_array)
 {
@@ -67,17 +92,18 @@ static void append_parts(GString *text, const bt_field *field, gboolean is_array
             append(text, member_name(class, i), strlen(member_name(class, i)));
             append(text, "=", 1);
         }
-        append_value(text, part, bt_field_get_class_type(part));
+        append_value(text, part, form_of(part));
     }
     append(text, is_array ? "]" : "}", 1);
 }
 
-static void append_value(GString *text, const bt_field *field, bt_field_class_type type)
+static void append_value(GString *text, const bt_field *field, Form form)
 {
+    bt_field_class_type type = form.type;
     char number[G_ASCII_DTOSTR_BUF_SIZE];
 
     if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_INTEGER)) {
-        append_integer(text, field, type);
+        append_integer(text, field, form);
         if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_ENUMERATION))
             append_label(text, field, type);
     } else if (type == BT_FIELD_CLASS_TYPE_STRING) {
@@ -92,38 +118,61 @@ static void append_value(GString *text, const bt_field *field, bt_field_class_ty
         append(text, number, strlen(number));
     } else if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_VARIANT)) {
         field = bt_field_variant_borrow_selected_option_field_const(field);
-        append_value(text, field, bt_field_get_class_type(field));
+        append_value(text, field, form_of(field));
     } else if (type == BT_FIELD_CLASS_TYPE_STRUCTURE ||
                bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_ARRAY)) {
         append_parts(text, field, type != BT_FIELD_CLASS_TYPE_STRUCTURE);
     }
 }
 
-/* `prefix` is the outer names. */
-void lc_ctf_add_fields(GString *pairs, const bt_field *structure, GString *prefix)
+static const Plan *find_plan(LcCtfFields *fields, const bt_field *structure)
 {
-    const bt_field_class *class = structure ? bt_field_borrow_class_const(structure) : NULL;
-    gsize prefix_size = prefix->len;
+    const bt_field_class *class = bt_field_borrow_class_const(structure);
+    Plan *plan = lc_map_get_pointer(&fields->plans, (guintptr) class);
 
-    for (guint64 i = 0, count = class ? bt_field_class_structure_get_member_count(class) : 0; i < count;
-         i++) {
+    if (G_LIKELY(plan != NULL))
+        return plan;
+
+    guint64 count = bt_field_class_structure_get_member_count(class);
+    plan = g_malloc(sizeof *plan + count * sizeof *plan->members);
+    plan->count = count;
+    for (guint64 i = 0; i < count; i++) {
+        const char *name = *member_name(class, i) != '\0' ? member_name(class, i) : "_";
+
+        plan->members[i] =
+            (Member){form_of(bt_field_structure_borrow_member_field_by_index_const(structure, i)), name,
+                     strlen(name) + 1};
+    }
+    lc_map_set_pointer(&fields->plans, (guintptr) class, plan);
+    return plan;
+}
+
+void lc_ctf_add_fields(LcCtfFields *fields, GString *pairs, const bt_field *structure)
+{
+    const Plan *plan = structure ? find_plan(fields, structure) : &(Plan){0};
+    gsize prefix_size = fields->prefix->len;
+
+    for (guint64 i = 0; i < plan->count; i++) {
         const bt_field *field = bt_field_structure_borrow_member_field_by_index_const(structure, i);
-        bt_field_class_type type = bt_field_get_class_type(field);
-        const char *name = member_name(class, i);
+        const Member *member = &plan->members[i];
+        Form form = member->form;
 
-        for (; bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_VARIANT);
-             type = bt_field_get_class_type(field))
+        for (; bt_field_class_type_is(form.type, BT_FIELD_CLASS_TYPE_VARIANT); form = form_of(field))
             field = bt_field_variant_borrow_selected_option_field_const(field);
-        name = *name != '\0' ? name : "_";
-        if (type == BT_FIELD_CLASS_TYPE_STRUCTURE) {
-            lc_ctf_add_fields(pairs, field, g_string_append_c(g_string_append(prefix, name), '.'));
-            g_string_truncate(prefix, prefix_size);
+        if (form.type == BT_FIELD_CLASS_TYPE_STRUCTURE) {
+            g_string_append_c(g_string_append(fields->prefix, member->name), '.');
+            lc_ctf_add_fields(fields, pairs, field);
+            g_string_truncate(fields->prefix, prefix_size);
             continue;
         }
         if (prefix_size > 0)
-            append(pairs, prefix->str, prefix_size);
-        append(pairs, name, strlen(name) + 1);
-        append_value(pairs, field, type);
+            append(pairs, fields->prefix->str, prefix_size);
+        append(pairs, member->name, member->size);
+        if (form.type == BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER ||
+            form.type == BT_FIELD_CLASS_TYPE_SIGNED_INTEGER)
+            append_integer(pairs, field, form);
+        else
+            append_value(pairs, field, form);
         memset(lc_string_extend(pairs, 1), 0, 2);
     }
 }

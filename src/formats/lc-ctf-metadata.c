@@ -111,14 +111,14 @@ static void take_block(const LcImport *import, LcCtfTrace *trace, const char *ty
     }
 }
 
-gboolean lc_ctf_read_metadata(LcImport *import, const bt_component_class_source *reader, LcCtfTrace *trace)
+void lc_ctf_read_metadata(LcImport *import, const bt_component_class_source *reader, LcCtfTrace *trace)
 {
     g_autofree char *path = g_build_filename(trace->path, LC_CTF_METADATA, NULL);
 
     if (lc_ctf_major_version(path) == 2) {
         lc_import_fail(import, LC_ERROR_UNREADABLE,
                        _("this is CTF 2, which needs babeltrace 2.1 or later; this build reads CTF 1.8"));
-        return FALSE;
+        return;
     }
 
     g_autofree char *text = query_text(reader, trace->path);
@@ -126,7 +126,7 @@ gboolean lc_ctf_read_metadata(LcImport *import, const bt_component_class_source 
         g_autofree char *cause = lc_ctf_take_error();
 
         lc_import_fail(import, LC_ERROR_UNREADABLE, _("the metadata cannot be read: %s"), cause);
-        return FALSE;
+        return;
     }
 
     g_autoptr(GRegex) block = g_regex_new(
@@ -146,5 +146,4 @@ gboolean lc_ctf_read_metadata(LcImport *import, const bt_component_class_source 
         else
             take_block(import, trace, type, pairs->str);
     }
-    return TRUE;
 }

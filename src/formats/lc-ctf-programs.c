@@ -112,8 +112,8 @@ static guint32 find_site(const LcCtfPrograms *programs, GHashTable *opened, cons
     /* The address is that which the probe returns to. */
     gint32 line = 0;
     guint32 column;
-    g_autofree char *file =
-        lc_debug_info_find(info, use->address - (mapping->is_moved ? mapping->start : 0) - 1, &line, &column);
+    g_autofree char *file = lc_debug_info_find(
+        info, use->address - (mapping->is_moved ? mapping->start : 0) - 1, "tracepoint_cb_", &line, &column);
     return file ? lc_timeline_add_site(programs->timeline,
                                        lc_builder_intern(programs->timeline->builder, file), line)
                 : 0;

@@ -1,4 +1,4 @@
-/* Finds the traces and their sound streams, and merges each host's records by time. */
+/* Finds the traces and their sound streams. */
 #include "base/lc-folder.h"
 #include "formats/lc-ctf-private.h"
 #include "formats/lc-stage.h"
@@ -7,11 +7,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Past this many streams of one host, a folder is read whole before the next is opened. */
+#define MOST_OPEN_FILES 512
+
 typedef struct {
     LcImport *import;
     LcCtfSettings settings;
     GPtrArray *traces;
-    GPtrArray *streams;
+    GPtrArray *stages;
+    LcCtfPool *pool;
+    guint n_open_files;
 } Reader;
 
 static void trace_free(gpointer data)
@@ -21,20 +26,9 @@ static void trace_free(gpointer data)
     g_free(trace->path);
     g_free(trace->name);
     g_free(trace->host);
+    g_ptr_array_unref(trace->files);
     g_hash_table_unref(trace->sites);
     g_free(trace);
-}
-
-static void stream_free(gpointer data)
-{
-    LcCtfStream *stream = data;
-
-    g_free(stream->file);
-    g_clear_pointer(&stream->records, g_array_unref);
-    g_array_unref(stream->roles);
-    if (stream->text != NULL)
-        g_string_free(stream->text, TRUE);
-    g_free(stream);
 }
 
 static void warn(const Reader *reader, const LcCtfTrace *trace, const char *name, LcCause cause,
@@ -83,21 +77,20 @@ static gboolean read_alone(Reader *reader, const LcCtfTrace *trace, const char *
         return FALSE;
     }
 
-    g_autofree char *failure =
-        link_into(folder, trace, LC_CTF_METADATA) && link_into(folder, trace, name)
-            ? lc_ctf_read_folder(&reader->settings, trace, folder, 1, 0, reader->streams)
-            : g_strdup(g_strerror(errno));
+    g_autofree char *failure = link_into(folder, trace, LC_CTF_METADATA) && link_into(folder, trace, name)
+                                   ? lc_ctf_pool_add(reader->pool, trace, folder, 1, 0, TRUE)
+                                   : g_strdup(g_strerror(errno));
     if (failure != NULL)
         warn(reader, trace, name, LC_CAUSE_UNREADABLE_FILE, failure);
     lc_folder_remove(folder);
     return TRUE;
 }
 
-static void read_trace(Reader *reader, const LcCtfTrace *trace, const GPtrArray *names)
+static void open_trace(Reader *reader, const LcCtfTrace *trace)
 {
+    const GPtrArray *names = trace->files;
     g_autoptr(GPtrArray) sound = g_ptr_array_new();
     gboolean has_wrong = FALSE;
-    guint n_before = reader->streams->len;
     guint64 size = 0;
 
     for (guint i = 0; i < names->len; i++) {
@@ -117,12 +110,12 @@ static void read_trace(Reader *reader, const LcCtfTrace *trace, const GPtrArray 
         size += (guint64)status.st_size;
     }
 
-    g_autofree char *failure =
-        has_wrong || sound->len == 0
-            ? NULL
-            : lc_ctf_read_folder(&reader->settings, trace, trace->path, sound->len, size, reader->streams);
-    if (failure != NULL)
-        g_ptr_array_set_size(reader->streams, (int)n_before);
+    reader->n_open_files += sound->len;
+
+    g_autofree char *failure = has_wrong || sound->len == 0
+                                   ? NULL
+                                   : lc_ctf_pool_add(reader->pool, trace, trace->path, sound->len, size,
+                                                     reader->n_open_files > MOST_OPEN_FILES);
     for (guint i = 0;
          (has_wrong || failure != NULL) && i < sound->len && read_alone(reader, trace, sound->pdata[i]);)
         i++;
@@ -133,137 +126,51 @@ static void add_trace(Reader *reader, const LcSource *source, const char *folder
 {
     LcImport *import = reader->import;
     g_autofree char *outer = g_steal_pointer(&import->file);
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     LcCtfTrace *trace = g_new0(LcCtfTrace, 1);
 
     trace->path = g_build_filename(source->path, folder, NULL);
     trace->name = g_build_filename(outer, folder, NULL);
+    trace->files = g_ptr_array_new_with_free_func(g_free);
     trace->sites = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_ptr_array_add(reader->traces, trace);
     import->file = g_build_filename(trace->name, LC_CTF_METADATA, NULL);
-
-    gboolean is_sound = lc_ctf_read_metadata(import, reader->settings.reader, trace);
+    lc_ctf_read_metadata(import, reader->settings.reader, trace);
     g_free(import->file);
     import->file = g_steal_pointer(&outer);
     for (guint i = 0; i < source->names->len; i++) {
         const char *name = source->names->pdata[i];
 
         if (g_str_has_prefix(name, folder) && strchr(name + strlen(folder), G_DIR_SEPARATOR) == NULL)
-            g_ptr_array_add(names, g_strdup(name + strlen(folder)));
-    }
-    if (is_sound)
-        read_trace(reader, trace, names);
-}
-
-typedef struct {
-    LcCtfStream *stream;
-    LcKernelRecord *next;
-    guint next_role;
-    guint order;
-    guint64 base; /* of its texts */
-    LcStringId name;
-} Cursor;
-
-static inline gboolean comes_first(const Cursor *a, const Cursor *b)
-{
-    return a->next->item.time != b->next->item.time ? a->next->item.time < b->next->item.time
-                                                    : a->order < b->order;
-}
-
-static inline void sift_down(Cursor **heap, guint count, guint place)
-{
-    for (guint child; (child = 2 * place + 1) < count; place = child) {
-        Cursor *parent = heap[place];
-
-        child += child + 1 < count && comes_first(heap[child + 1], heap[child]);
-        if (!comes_first(heap[child], parent))
-            break;
-        heap[place] = heap[child];
-        heap[child] = parent;
+            g_ptr_array_add(trace->files, g_strdup(name + strlen(folder)));
     }
 }
 
-/* Returns FALSE after the stream's last record. */
-static inline gboolean take_record(LcTimeline *timeline, LcKernel *kernel, LcCtfPrograms *programs,
-                                   Cursor *cursor)
+static void read_host(Reader *reader, LcCtfTrace **traces, guint count)
 {
-    LcCtfStream *stream = cursor->stream;
-    LcKernelRecord *record = cursor->next++;
-    guint position = (guint)(record - (LcKernelRecord *)stream->records->data);
-    const LcCtfRole *roles = (const LcCtfRole *)stream->roles->data;
+    LcTimeline *timeline = reader->import->timeline;
+    gboolean is_alone = count == reader->traces->len;
+    g_autofree char *file = g_build_filename(traces[0]->name, LC_CTF_METADATA, NULL);
+    g_autoptr(LcCtfPool) pool = reader->pool = lc_ctf_pool_new(&reader->settings);
 
-    record->item.text = (record->item.text != 0 ? record->item.text + cursor->base : 0) & LC_KEPT_MASK;
-
-    LcItemRef ref = lc_kernel_add(kernel, record, cursor->name);
-    for (; cursor->next_role < stream->roles->len && roles[cursor->next_role].record == position;
-         cursor->next_role++)
-        lc_timeline_give_role(timeline, ref, roles[cursor->next_role].role, roles[cursor->next_role].key);
-    if (stream->has_addresses)
-        lc_ctf_programs_note(programs, ref, record->tgid);
-    if (position + 1 < stream->records->len)
-        return TRUE;
-    g_clear_pointer(&stream->records, g_array_unref);
-    return FALSE;
-}
-
-static Cursor open_stream(LcBuilder *builder, LcKernel *kernel, LcCtfStream *stream, guint order)
-{
-    g_autofree char *detail = g_strdup_printf("%s events=%u", stream->file, stream->records->len);
-    Cursor cursor = {
-        stream, (LcKernelRecord *)stream->records->data, 0,
-        order,  lc_builder_keep(builder, stream->text),  lc_builder_intern(builder, stream->file)};
-
-    g_string_free(g_steal_pointer(&stream->text), TRUE);
-    lc_builder_add_detail(builder, "stream", detail);
-    lc_kernel_set_first_thread(kernel, stream->cpu, stream->first_tid);
-    for (LcCause cause = 0; cause < LC_N_CAUSES; cause++)
-        lc_builder_warn(builder, cause, &stream->warnings[cause]);
-    return cursor;
-}
-
-static void merge_host(const Reader *reader, LcCtfStream **streams, guint count)
-{
-    LcImport *import = reader->import;
-    const LcCtfTrace *trace = streams[0]->trace;
-    gboolean is_alone = count == reader->streams->len;
-    g_autofree char *file = g_build_filename(trace->name, LC_CTF_METADATA, NULL);
-    LcKernel *kernel = lc_kernel_new(import->timeline, file,
-                                     trace->host ? trace->host
-                                     : is_alone  ? NULL
-                                                 : trace->name,
-                                     is_alone);
-    LcCtfPrograms *programs = lc_ctf_programs_new(import->timeline);
-    g_autofree Cursor *cursors = g_new(Cursor, count);
-    g_autofree Cursor **heap = g_new(Cursor *, count);
-    guint n_open = 0;
-
-    for (guint i = 0; i < count; i++) {
-        cursors[i] = open_stream(import->builder, kernel, streams[i], i);
-        if (streams[i]->records->len > 0)
-            heap[n_open++] = &cursors[i];
-    }
-    for (guint i = n_open; i-- > 0;)
-        sift_down(heap, n_open, i);
-    for (; n_open > 0; sift_down(heap, n_open, 0)) {
-        if (!take_record(import->timeline, kernel, programs, heap[0]))
-            heap[0] = heap[--n_open];
-    }
-    lc_ctf_programs_finish(programs);
+    reader->n_open_files = 0;
+    for (guint i = 0; i < count; i++)
+        open_trace(reader, traces[i]);
+    lc_ctf_merge(pool, timeline,
+                 lc_kernel_new(timeline, file,
+                               traces[0]->host ? traces[0]->host
+                               : is_alone      ? NULL
+                                               : traces[0]->name,
+                               is_alone));
 }
 
 /* Traces that name no host are each a host of their own. */
-static int compare_hosts(const LcCtfTrace *a, const LcCtfTrace *b)
+static int compare_hosts(gconstpointer a, gconstpointer b)
 {
-    return a->host != NULL || b->host != NULL ? g_strcmp0(a->host, b->host) : strcmp(a->path, b->path);
-}
+    const LcCtfTrace *left = *(LcCtfTrace *const *)a;
+    const LcCtfTrace *right = *(LcCtfTrace *const *)b;
 
-static int compare_streams(gconstpointer a, gconstpointer b)
-{
-    const LcCtfStream *left = *(LcCtfStream *const *)a;
-    const LcCtfStream *right = *(LcCtfStream *const *)b;
-    int order = compare_hosts(left->trace, right->trace);
-
-    return order != 0 ? order : strcmp(left->file, right->file);
+    return left->host != NULL || right->host != NULL ? g_strcmp0(left->host, right->host)
+                                                     : strcmp(left->path, right->path);
 }
 
 static char *stay_inside(const char *path)
@@ -276,11 +183,13 @@ static char *stay_inside(const char *path)
 static void read_source(Reader *reader, const LcSource *source)
 {
     LcImport *import = reader->import;
-    g_autoptr(LcStage) stage =
-        source->is_archive ? lc_stage_new(source, stay_inside, FALSE, import->builder, import->progress)
-                           : NULL;
+    LcStage *stage = source->is_archive
+                         ? lc_stage_new(source, stay_inside, FALSE, import->builder, import->progress)
+                         : NULL;
     g_autoptr(LcSource) unpacked = stage ? lc_source_open(stage->folder, NULL) : NULL;
 
+    if (stage != NULL)
+        g_ptr_array_add(reader->stages, stage);
     if (source->is_archive && (unpacked == NULL || !lc_ctf_detect(unpacked))) {
         lc_import_fail(import, LC_ERROR_UNKNOWN_FORMAT, _("its file “metadata” is not CTF's"));
         return;
@@ -330,7 +239,7 @@ void lc_ctf_import(LcImport *import, const LcSource *source)
     g_autoptr(GPtrArray) links = split_links(import);
     g_autofree atomic_bool *uses = g_new0(atomic_bool, 2 * links->len + 1);
     g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(trace_free);
-    g_autoptr(GPtrArray) streams = g_ptr_array_new_with_free_func(stream_free);
+    g_autoptr(GPtrArray) stages = g_ptr_array_new_with_free_func((GDestroyNotify)lc_stage_free);
 
     if (plugin == NULL) {
         lc_import_fail(import, LC_ERROR_UNKNOWN_FORMAT,
@@ -342,7 +251,9 @@ void lc_ctf_import(LcImport *import, const LcSource *source)
                      {bt_plugin_borrow_source_component_class_by_name_const(plugin, "fs"), import->builder,
                       import->progress, links, uses},
                      traces,
-                     streams};
+                     stages,
+                     NULL,
+                     0};
     for (const LcSource *next = source; next != NULL; next = next->next) {
         if (next->format != source->format)
             continue;
@@ -352,14 +263,14 @@ void lc_ctf_import(LcImport *import, const LcSource *source)
         }
         read_source(&reader, next);
     }
-    check_links(&reader);
-    g_ptr_array_sort(streams, compare_streams);
+    g_ptr_array_sort(traces, compare_hosts);
 
-    LcCtfStream **all = (LcCtfStream **)streams->pdata;
-    for (guint first = 0, end = 0; first < streams->len && !lc_builder_is_aborted(import->builder);
+    LcCtfTrace **all = (LcCtfTrace **)traces->pdata;
+    for (guint first = 0, end = 0; first < traces->len && !lc_builder_is_aborted(import->builder);
          first = end) {
-        while (end < streams->len && compare_hosts(all[first]->trace, all[end]->trace) == 0)
+        while (end < traces->len && compare_hosts(all + first, all + end) == 0)
             end++;
-        merge_host(&reader, all + first, end - first);
+        read_host(&reader, all + first, end - first);
     }
+    check_links(&reader);
 }

@@ -2,6 +2,7 @@
 #include "formats/lc-ctf-private.h"
 
 #define PERF_INTERRUPT_FLAGS 0x18
+#define BATCH_SIZE 1024
 
 /* What all events of one class have in common. */
 typedef struct {
@@ -15,24 +16,25 @@ typedef struct {
     const char *text;
 } Class;
 
-typedef struct {
+struct LcCtfDecoder {
     const LcCtfSettings *settings;
     LcCtfStream *stream;
     LcNames names;
     LcMap classes;
-    GString *prefix;
-    guint n_records;
+    LcCtfFields fields;
+    LcCtfBatch *batch;
+    gboolean awaits_switch;
     gint16 cpu;
     char cpu_text[8];
     gint64 now;
-} Decoder;
+};
 
 static const char *after_prefix(const char *name, const char *prefix)
 {
     return g_str_has_prefix(name, prefix) ? name + strlen(prefix) : NULL;
 }
 
-static void classify_call(Decoder *decoder, Class *class)
+static void classify_call(LcCtfDecoder *decoder, Class *class)
 {
     const char *name = class->text + (g_str_has_prefix(class->text, "compat_") ? strlen("compat_") : 0);
     const char *call = after_prefix(name, "syscall_entry_");
@@ -46,7 +48,7 @@ static void classify_call(Decoder *decoder, Class *class)
     }
 }
 
-static const Class *find_class(Decoder *decoder, const bt_event_class *event_class)
+static const Class *find_class(LcCtfDecoder *decoder, const bt_event_class *event_class)
 {
     static const char *const sending[] = {"inet_sock_local_out", "net_dev_queue", NULL};
     static const char *const receiving[] = {"inet_sock_local_in", "net_if_receive_skb", "netif_receive_skb",
@@ -88,7 +90,7 @@ static inline gint32 read_id(const char *value)
     return *value == '-' ? LC_UNKNOWN_ID : (gint32)(number & G_MAXINT32);
 }
 
-static LcStringId intern(Decoder *decoder, const char *text)
+static LcStringId intern(LcCtfDecoder *decoder, const char *text)
 {
     return lc_names_intern(&decoder->names, text, strlen(text));
 }
@@ -96,7 +98,7 @@ static LcStringId intern(Decoder *decoder, const char *text)
 #define IS(literal) (value - key == sizeof(literal) && memcmp(key, literal, sizeof(literal)) == 0)
 
 /* A thread's number in the whole system comes before that in its namespace. */
-static void read_context(Decoder *decoder, const char *pairs, LcKernelRecord *record)
+static void read_context(LcCtfDecoder *decoder, const char *pairs, LcKernelRecord *record)
 {
     const char *key;
     const char *value;
@@ -109,12 +111,12 @@ static void read_context(Decoder *decoder, const char *pairs, LcKernelRecord *re
         else if (IS("procname"))
             record->name = intern(decoder, value);
         else if (IS("ip"))
-            decoder->stream->has_addresses = TRUE;
+            decoder->batch->has_addresses = TRUE;
     }
 }
 
 /* LTTng calls a thread's number tid, and perf calls it pid. */
-static void read_scheduling(Decoder *decoder, const char *key, const char *value, LcKernelRecord *record)
+static void read_scheduling(LcCtfDecoder *decoder, const char *key, const char *value, LcKernelRecord *record)
 {
     gboolean wakes = record->type == LC_KERNEL_WAKING || record->type == LC_KERNEL_WAKEUP;
 
@@ -132,7 +134,7 @@ static void read_scheduling(Decoder *decoder, const char *key, const char *value
         record->other_name = intern(decoder, value);
 }
 
-static void read_payload(Decoder *decoder, const char *pairs, LcKernelRecord *record)
+static void read_payload(LcCtfDecoder *decoder, const char *pairs, LcKernelRecord *record)
 {
     const char *key;
     const char *value;
@@ -173,7 +175,8 @@ static void read_segment(const char *pairs, LcRole role, LcKernelRecord *record)
 }
 
 /* A number is the same in any base. */
-static void read_links(const Decoder *decoder, const Class *class, const char *pairs, LcKernelRecord *record)
+static void read_links(const LcCtfDecoder *decoder, const Class *class, const char *pairs,
+                       LcKernelRecord *record)
 {
     for (guint i = 0; i < 2 * decoder->settings->links->len; i++) {
         char **end = (GStrv)decoder->settings->links->pdata[i / 2] + (gsize)i % 2 * 2;
@@ -187,8 +190,8 @@ static void read_links(const Decoder *decoder, const Class *class, const char *p
             continue;
         value = decimal ? decimal : value;
         decoder->settings->uses[i] = TRUE;
-        g_array_append_vals(decoder->stream->roles,
-                            &(LcCtfRole){decoder->n_records - 1, i % 2 ? LC_ROLE_TAKE : LC_ROLE_GIVE,
+        g_array_append_vals(decoder->batch->roles,
+                            &(LcCtfRole){decoder->batch->n_records - 1, i % 2 ? LC_ROLE_TAKE : LC_ROLE_GIVE,
                                          lc_key_add_text(i / 2, value, strlen(value))},
                             1);
         record->item.kind = i % 2 || record->item.kind == LC_KIND_RECV ? LC_KIND_RECV : LC_KIND_SEND;
@@ -196,16 +199,15 @@ static void read_links(const Decoder *decoder, const Class *class, const char *p
     }
 }
 
-static void warn(const Decoder *decoder, LcCause cause, guint64 count, const char *detail)
+static void warn(const LcCtfDecoder *decoder, LcCause cause, guint64 count, const char *detail)
 {
     LcWarning warning = lc_warning_at(LC_NO_PROCESS, LC_NO_EVENT, LC_NO_OFFSET, "%s", detail);
 
     warning.count = count;
-    warning.file = lc_builder_intern(decoder->settings->builder, decoder->stream->file);
     lc_warning_merge(&decoder->stream->warnings[cause], &warning);
 }
 
-static void read_time(Decoder *decoder, const bt_message *message, const Class *class, LcItem *item)
+static void read_time(LcCtfDecoder *decoder, const bt_message *message, const Class *class, LcItem *item)
 {
     gint64 time = 0;
 
@@ -220,18 +222,19 @@ static void read_time(Decoder *decoder, const bt_message *message, const Class *
     item->time = decoder->now = MAX(decoder->now, time);
 }
 
-static void add_event(Decoder *decoder, const bt_message *message)
+static void add_event(LcCtfDecoder *decoder, const bt_message *message)
 {
     LcCtfStream *stream = decoder->stream;
     const bt_event *event = bt_message_event_borrow_event_const(message);
     const Class *class = find_class(decoder, bt_event_borrow_class_const(event));
-    GString *text = stream->text;
+    LcCtfBatch *batch = decoder->batch;
+    GString *text = batch->text;
     gsize start = lc_kept_text_begin(text);
 
-    if (G_UNLIKELY(decoder->n_records == stream->records->len))
-        g_array_set_size(stream->records, decoder->n_records + 4096);
+    if (G_UNLIKELY(batch->n_records == batch->records->len))
+        g_array_set_size(batch->records, batch->n_records + 64);
 
-    LcKernelRecord *record = &g_array_index(stream->records, LcKernelRecord, decoder->n_records++);
+    LcKernelRecord *record = &g_array_index(batch->records, LcKernelRecord, batch->n_records++);
     *record = (LcKernelRecord){
         .item = {.type = LC_ITEM_EVENT, .kind = LC_KIND_OTHER, .name = class->name, .site = class->site},
         .tid = LC_UNKNOWN_ID,
@@ -242,15 +245,15 @@ static void add_event(Decoder *decoder, const bt_message *message)
         .type = (guint8) class->type,
         .is_key_shared = TRUE};
     read_time(decoder, message, class, &record->item);
-    lc_ctf_add_fields(text, bt_event_borrow_payload_field_const(event), decoder->prefix);
+    lc_ctf_add_fields(&decoder->fields, text, bt_event_borrow_payload_field_const(event));
     if (!class->is_plain && text->len > start)
         read_payload(decoder, text->str + start, record);
     if (class->segment_role != LC_ROLE_NONE && text->len > start)
         read_segment(text->str + start, class->segment_role, record);
 
     gsize context = text->len;
-    lc_ctf_add_fields(text, bt_event_borrow_common_context_field_const(event), decoder->prefix);
-    lc_ctf_add_fields(text, bt_event_borrow_specific_context_field_const(event), decoder->prefix);
+    lc_ctf_add_fields(&decoder->fields, text, bt_event_borrow_common_context_field_const(event));
+    lc_ctf_add_fields(&decoder->fields, text, bt_event_borrow_specific_context_field_const(event));
     if (text->len > context)
         read_context(decoder, text->str + context, record);
     if (class->is_linked && text->len > start)
@@ -258,26 +261,27 @@ static void add_event(Decoder *decoder, const bt_message *message)
     if (decoder->cpu != LC_UNKNOWN_ID)
         LC_PAIRS_ADD(text, "cpu", decoder->cpu_text, sizeof decoder->cpu_text);
     record->item.text = lc_kept_text_end(text, start) & LC_KEPT_MASK;
-    if (record->type == LC_KERNEL_SWITCH && stream->cpu == LC_UNKNOWN_ID) {
+    if (record->type == LC_KERNEL_SWITCH && decoder->awaits_switch) {
+        decoder->awaits_switch = FALSE;
         stream->cpu = record->cpu;
         stream->first_tid = record->tid;
     }
 }
 
-static void begin_packet(Decoder *decoder, const bt_message *message)
+static void begin_packet(LcCtfDecoder *decoder, const bt_message *message)
 {
     g_autoptr(GString) pairs = g_string_new(NULL);
 
     lc_ctf_add_fields(
-        pairs, bt_packet_borrow_context_field_const(bt_message_packet_beginning_borrow_packet_const(message)),
-        decoder->prefix);
+        &decoder->fields, pairs,
+        bt_packet_borrow_context_field_const(bt_message_packet_beginning_borrow_packet_const(message)));
 
     gint64 cpu = lc_pairs_get_number(pairs->str, "cpu_id", LC_UNKNOWN_ID);
     decoder->cpu = (gint16)(cpu >= 0 && cpu <= G_MAXINT16 ? cpu : LC_UNKNOWN_ID);
     g_snprintf(decoder->cpu_text, sizeof decoder->cpu_text, "%d", decoder->cpu);
 }
 
-static void note_loss(const Decoder *decoder, const bt_message *message, gboolean is_of_packets)
+static void note_loss(const LcCtfDecoder *decoder, const bt_message *message, gboolean is_of_packets)
 {
     guint64 count = 0;
     bt_property_availability is_known = is_of_packets
@@ -289,48 +293,101 @@ static void note_loss(const Decoder *decoder, const bt_message *message, gboolea
     warn(decoder, LC_CAUSE_LOST_EVENTS, 1, is_known == BT_PROPERTY_AVAILABILITY_AVAILABLE ? detail : "?");
 }
 
-static void name_stream(LcCtfStream *stream, const char *path)
+/* The first switch tells who ran before it, so the first batch goes on to there. */
+static void begin_stream(LcCtfDecoder *decoder, const bt_stream *stream)
 {
-    g_autofree char *name = g_path_get_basename(path ? path : "?");
+    const bt_stream_class *class = bt_stream_borrow_class_const(stream);
+    g_autofree char *name =
+        g_path_get_basename(bt_stream_get_name(stream) ? bt_stream_get_name(stream) : "?");
 
-    g_free(stream->file);
-    stream->file = g_build_filename(stream->trace->name, name, NULL);
+    g_free(decoder->stream->file);
+    decoder->stream->file = g_build_filename(decoder->stream->trace->name, name, NULL);
+    for (guint64 i = 0; i < bt_stream_class_get_event_class_count(class); i++) {
+        const char *event =
+            bt_event_class_get_name(bt_stream_class_borrow_event_class_by_index_const(class, i));
+
+        decoder->awaits_switch |=
+            event != NULL && lc_kernel_type_of(event, strlen(event)) == LC_KERNEL_SWITCH;
+    }
 }
 
-void lc_ctf_decode_stream(const LcCtfSettings *settings, bt_message_iterator *iterator, LcCtfStream *stream)
+static void take_message(LcCtfDecoder *decoder, const bt_message *message)
 {
-    g_autoptr(GString) prefix = g_string_new(NULL);
-    Decoder decoder = {
-        settings,         stream, {.builder = settings->builder}, .prefix = prefix, .cpu = LC_UNKNOWN_ID,
-        .now = G_MININT64};
+    bt_message_type type = bt_message_get_type(message);
+
+    if (type == BT_MESSAGE_TYPE_EVENT)
+        add_event(decoder, message);
+    else if (type == BT_MESSAGE_TYPE_STREAM_BEGINNING)
+        begin_stream(decoder, bt_message_stream_beginning_borrow_stream_const(message));
+    else if (type == BT_MESSAGE_TYPE_PACKET_BEGINNING)
+        begin_packet(decoder, message);
+    else if (type == BT_MESSAGE_TYPE_DISCARDED_EVENTS || type == BT_MESSAGE_TYPE_DISCARDED_PACKETS)
+        note_loss(decoder, message, type == BT_MESSAGE_TYPE_DISCARDED_PACKETS);
+    bt_message_put_ref(message);
+}
+
+gboolean lc_ctf_decode(LcCtfDecoder *decoder, bt_message_iterator *iterator, LcCtfBatch *batch)
+{
     bt_message_iterator_next_status status = BT_MESSAGE_ITERATOR_NEXT_STATUS_OK;
-    bt_message_array_const messages;
-    guint64 count;
 
-    while (lc_progress_advance(settings->progress, 0) &&
-           (status = bt_message_iterator_next(iterator, &messages, &count)) ==
-               BT_MESSAGE_ITERATOR_NEXT_STATUS_OK) {
-        for (guint64 i = 0; i < count; i++) {
-            bt_message_type type = bt_message_get_type(messages[i]);
+    decoder->batch = batch;
+    batch->n_records = 0;
+    batch->has_addresses = FALSE;
+    g_string_truncate(batch->text, 0);
+    g_array_set_size(batch->roles, 0);
+    while (status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK &&
+           (batch->n_records < BATCH_SIZE || decoder->awaits_switch)) {
+        bt_message_array_const messages;
+        guint64 count = 0;
 
-            if (type == BT_MESSAGE_TYPE_EVENT)
-                add_event(&decoder, messages[i]);
-            else if (type == BT_MESSAGE_TYPE_STREAM_BEGINNING)
-                name_stream(stream,
-                            bt_stream_get_name(bt_message_stream_beginning_borrow_stream_const(messages[i])));
-            else if (type == BT_MESSAGE_TYPE_PACKET_BEGINNING)
-                begin_packet(&decoder, messages[i]);
-            else if (type == BT_MESSAGE_TYPE_DISCARDED_EVENTS || type == BT_MESSAGE_TYPE_DISCARDED_PACKETS)
-                note_loss(&decoder, messages[i], type == BT_MESSAGE_TYPE_DISCARDED_PACKETS);
-            bt_message_put_ref(messages[i]);
-        }
+        status = lc_progress_advance(decoder->settings->progress, 0)
+                     ? bt_message_iterator_next(iterator, &messages, &count)
+                     : BT_MESSAGE_ITERATOR_NEXT_STATUS_END;
+        for (guint64 i = 0; status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK && i < count; i++)
+            take_message(decoder, messages[i]);
     }
     if (status < 0) {
         g_autofree char *cause = lc_ctf_take_error();
 
-        warn(&decoder, LC_CAUSE_BAD_RECORD, 1, cause);
+        warn(decoder, LC_CAUSE_BAD_RECORD, 1, cause);
     }
-    g_array_set_size(stream->records, decoder.n_records);
-    lc_names_clear(&decoder.names);
-    lc_map_clear(&decoder.classes, g_free);
+    return status == BT_MESSAGE_ITERATOR_NEXT_STATUS_OK;
+}
+
+LcCtfDecoder *lc_ctf_decoder_new(const LcCtfSettings *settings, LcCtfStream *stream)
+{
+    LcCtfDecoder decoder = {settings,
+                            stream,
+                            {.builder = settings->builder},
+                            .fields.prefix = g_string_new(NULL),
+                            .cpu = LC_UNKNOWN_ID,
+                            .now = G_MININT64};
+
+    return g_memdup2(&decoder, sizeof decoder);
+}
+
+void lc_ctf_decoder_free(LcCtfDecoder *decoder)
+{
+    lc_names_clear(&decoder->names);
+    lc_map_clear(&decoder->classes, g_free);
+    g_string_free(decoder->fields.prefix, TRUE);
+    lc_map_clear(&decoder->fields.plans, g_free);
+    g_free(decoder);
+}
+
+LcCtfBatch *lc_ctf_batch_new(void)
+{
+    LcCtfBatch batch = {.records = g_array_new(FALSE, FALSE, sizeof(LcKernelRecord)),
+                        .text = g_string_new(NULL),
+                        .roles = g_array_new(FALSE, FALSE, sizeof(LcCtfRole))};
+
+    return g_memdup2(&batch, sizeof batch);
+}
+
+void lc_ctf_batch_free(LcCtfBatch *batch)
+{
+    g_array_unref(batch->records);
+    g_string_free(batch->text, TRUE);
+    g_array_unref(batch->roles);
+    g_free(batch);
 }

@@ -87,20 +87,55 @@ static Dwarf_Line *find_line(const LcDebugInfo *info, guint64 address, Dwarf_Die
     return NULL;
 }
 
-char *lc_debug_info_find(LcDebugInfo *info, guint64 address, gint32 *line, guint32 *column)
+static guint64 read_number(Dwarf_Die *scope, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number = 0;
+
+    dwarf_formudata(dwarf_attr(scope, name, &attribute), &number);
+    return number;
+}
+
+/* Where the function at that address was called, if it was inlined and its name has this part. */
+static const char *find_call(Dwarf_Die *unit, Dwarf_Line *row, const char *name_part, gint32 *line,
+                             guint32 *column)
+{
+    g_autofree Dwarf_Die *scopes = NULL;
+    Dwarf_Files *files;
+    Dwarf_Addr address = 0;
+
+    dwarf_lineaddr(row, &address);
+    for (int i = 0, count = dwarf_getscopes(unit, address, &scopes); i < count; i++) {
+        const char *name =
+            dwarf_tag(&scopes[i]) == DW_TAG_inlined_subroutine ? dwarf_diename(&scopes[i]) : NULL;
+
+        if (name != NULL && strstr(name, name_part) != NULL && dwarf_getsrcfiles(unit, &files, NULL) == 0) {
+            *line = (gint32)read_number(&scopes[i], DW_AT_call_line);
+            *column = (guint32)read_number(&scopes[i], DW_AT_call_column);
+            return dwarf_filesrc(files, read_number(&scopes[i], DW_AT_call_file), NULL, NULL);
+        }
+    }
+    return NULL;
+}
+
+char *lc_debug_info_find(LcDebugInfo *info, guint64 address, const char *wrapper, gint32 *line,
+                         guint32 *column)
 {
     Dwarf_Die *unit;
     Dwarf_Line *row = find_line(info, address, &unit);
-    const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
+    const char *file = row && wrapper ? find_call(unit, row, wrapper, line, column) : NULL;
     int own_column = 0;
 
+    if (file == NULL && row != NULL) {
+        file = dwarf_linesrc(row, NULL, NULL);
+        dwarf_lineno(row, line);
+        dwarf_linecol(row, &own_column);
+        *column = (guint32)own_column;
+    }
     if (file != NULL) {
         Dwarf_Attribute attribute;
         const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
 
-        dwarf_lineno(row, line);
-        dwarf_linecol(row, &own_column);
-        *column = (guint32)own_column;
         return folder != NULL && g_path_is_absolute(folder) ? g_canonicalize_filename(file, folder)
                                                             : g_strdup(file);
     }

@@ -15,5 +15,7 @@ void lc_debug_info_free(LcDebugInfo *info);
 const char *lc_debug_info_build_id(const LcDebugInfo *info);
 
 /* The source file of an address as it was linked. Without debug information, this is the
- * function and the offset in it, with no line; without symbols, NULL. */
-char *lc_debug_info_find(LcDebugInfo *info, guint64 address, gint32 *line, guint32 *column);
+ * function and the offset in it, with no line; without symbols, NULL. An inlined function whose
+ * name holds `wrapper`, which may be NULL, gives the place of its call. */
+char *lc_debug_info_find(LcDebugInfo *info, guint64 address, const char *wrapper, gint32 *line,
+                         guint32 *column);

@@ -52,7 +52,7 @@ typedef struct LcFormat {
     /* Takes the sources of its format that follow, too. */
     void (*import_source)(LcImport *import, const LcSource *source);
 
-    /* By the start of one file. */
+    /* By the start of one file, whose lines end in a line feed. */
     LcLikeness (*sniff)(const char *head, const char *end, const LcReadOptions *options);
 
     /* Returns FALSE if the file is no trace after all. */
@@ -63,6 +63,7 @@ typedef struct LcFormat {
 
     /* One of the two creates the path, and never replaces anything. */
     const char *written_as; /* for --to */
+    const char *ending;     /* to suggest for a name */
     gboolean takes_filter;
     gboolean (*write)(const LcTrace *trace, LcConversion *conversion, GError **error);
     gboolean (*print)(const LcTrace *trace, LcConversion *conversion, LcSink *out, GError **error);

@@ -29,6 +29,7 @@ static gsize cut(const char *text, gsize size, gpointer data G_GNUC_UNUSED)
 {
     const char *feed = memrchr(text, '\n', size);
 
+    feed = feed ? feed : memrchr(text, '\r', size);
     return feed ? (gsize)(feed + 1 - text) : 0;
 }
 
@@ -84,6 +85,8 @@ static void parse(const LcChunk *chunk, gpointer data)
     Worker *worker = data;
     const char *chunk_end = chunk->text + chunk->size;
 
+    if (memchr(chunk->text, '\n', chunk->size) == NULL)
+        g_strdelimit(chunk->text, "\r", '\n');
     worker->n_records = 0;
     worker->n_lines = worker->text->len = 0;
     worker->bad_lines[0].count = worker->bad_lines[1].count = worker->lost.count = 0;

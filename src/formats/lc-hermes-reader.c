@@ -19,13 +19,13 @@ typedef struct {
 LcLikeness lc_hermes_sniff(const char *head, const char *end, const LcReadOptions *options G_GNUC_UNUSED)
 {
     const char *first = lc_skip_space(head, end);
+    gboolean has_keys = LC_FIND(head, end, "\"globalObjID\"") ||
+                        (LC_FIND(head, end, "\"trace\"") &&
+                         (LC_FIND(head, end, "Record\"") || LC_FIND(head, end, "\"runtimeConfig\"")));
 
-    return first < end && *first == '{' && !LC_FIND(head, end, "\"traceEvents\"") &&
-                   (LC_FIND(head, end, "\"globalObjID\"") ||
-                    (LC_FIND(head, end, "\"trace\"") &&
-                     (LC_FIND(head, end, "Record\"") || LC_FIND(head, end, "\"runtimeConfig\""))))
-               ? LC_CERTAIN
-               : LC_UNLIKE;
+    return !has_keys || LC_FIND(head, end, "\"traceEvents\"") ? LC_UNLIKE
+           : *first == '{'                                    ? LC_CERTAIN
+                                                              : LC_POSSIBLE;
 }
 
 static void pass_control(const Reader *reader, Side to, const LcItem *item)

@@ -107,15 +107,22 @@ static void import_content(LcImport *import, LcInput *input)
     lc_input_skip_byte_order_mark(input);
     lc_input_has(input, LC_HEAD_SIZE);
 
-    const char *head = (const char *)input->next;
-    const char *end = head + MIN((gsize)(input->end - input->next), LC_HEAD_SIZE);
+    g_autoptr(GString) start = g_string_new_len((const char *)input->next,
+                                                (gssize)MIN((gsize)(input->end - input->next), LC_HEAD_SIZE));
+    lc_import_plain_line_ends(start);
+
+    const char *head = start->str;
+    const char *end = head + start->len;
     const LcFormat *format = lc_format_sniff(head, end, import->options,
                                              import->is_picky || import->depth > 0 ? LC_LIKELY : LC_POSSIBLE);
 
     if (LC_BEGINS_WITH(head, end, "\xff\xfe") || LC_BEGINS_WITH(head, end, "\xfe\xff")) {
         if (!import->is_picky)
             lc_import_fail(import, LC_ERROR_UNREADABLE, _("the file is in UTF-16; save it as UTF-8"));
+    } else if (head == end && import->depth == 0 && !import->is_picky && input->failure == NULL) {
+        lc_import_fail(import, LC_ERROR_UNKNOWN_FORMAT, _("the file is empty"));
     } else if (format != NULL) {
+        g_string_free(g_steal_pointer(&start), TRUE);
         import->depth++;
         import->n_found += format->import(import, input) != FALSE;
         if (--import->depth == 0 && import->n_found > n_before)

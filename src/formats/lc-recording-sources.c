@@ -83,7 +83,7 @@ static LcSourceLine look_up(LcSources *sources, const LcSite *site)
     }
     if (module != NULL && (*site->build_id != '\0' || sources->trusts_paths) &&
         strcmp(site->build_id, lc_debug_info_build_id(module)) == 0)
-        line.file = lc_debug_info_find(module, site->address, &line.line, &line.column);
+        line.file = lc_debug_info_find(module, site->address, NULL, &line.line, &line.column);
     if (line.file == NULL) {
         g_autofree char *name = g_path_get_basename(site->module);
         line.file = g_strdup_printf("%s+0x%" G_GINT64_MODIFIER "x", *site->module ? name : "", site->address);

@@ -231,6 +231,9 @@ gboolean lc_scenario_import(LcImport *import, LcInput *input)
                          sends,  import->timeline->lines->len};
     guint number = 0;
 
+    /* As in text copied from a web page. */
+    if (text != NULL)
+        g_string_replace(text, "\u00a0", " ", 0);
     for (gsize start = 0, end; text != NULL && start < text->len; start = end + 1) {
         end = (gsize)(lc_line_end(text->str + start, text->str + text->len) - text->str);
         text->str[end] = '\0';

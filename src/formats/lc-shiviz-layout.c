@@ -41,13 +41,8 @@ LcLikeness lc_shiviz_sniff(const char *head, const char *end, const LcReadOption
     const char *first = lc_skip_space(head, end);
     const char *near = head + MIN((gsize)(end - head), TRIED_SIZE);
 
-    if (options->pattern != NULL) {
-        g_autoptr(GString) plain = g_string_new_len(head, end - head);
-
-        lc_import_plain_line_ends(plain);
-        if (matches(options->pattern, plain->str, plain->str + plain->len))
-            return LC_DEMANDED;
-    }
+    if (options->pattern != NULL && matches(options->pattern, head, end))
+        return LC_DEMANDED;
     if (is_pattern(first, lc_line_end(first, end)))
         return LC_CERTAIN;
     if (matches("^(?:\\d+ )?(\\S+) \\{.*\"\\1\\\\?\" *: *\\d.*\\}\\s*$", head, near))
@@ -123,8 +118,8 @@ GString *lc_shiviz_read_start(const char *path)
     g_autoptr(LcSource) source = lc_path_is_stream(paths[0]) ? NULL : lc_source_open(paths[0], NULL);
     GString *text = g_string_new(NULL);
 
-    if (source != NULL)
-        lc_import_select(source);
+    if (source != NULL && (!lc_format_detect(source, NULL) || source->format != NULL))
+        return text;
     for (guint i = 0; source != NULL && i < source->names->len && text->len == 0; i++)
         lc_source_read_one(source, source->names->pdata[i], unpack_start, text, NULL);
     lc_import_plain_line_ends(text);

@@ -7,7 +7,8 @@ LcLikeness lc_shiviz_sniff(const char *head, const char *end, const LcReadOption
 gboolean lc_shiviz_import(LcImport *import, LcInput *input);
 gboolean lc_shiviz_print(const LcTrace *trace, LcConversion *conversion, LcSink *out, GError **error);
 
-/* The start of the file that `path` stands for, as text; of several, the first. Empty if it cannot be read.
+/* The start of the file that `path` stands for, as text; of several, the first. Empty if it cannot be read,
+ * or is in a format of many files.
  */
 GString *lc_shiviz_read_start(const char *path);
 

@@ -8,10 +8,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
 
+#define WRITER_WAIT_MS 1000
 #define SPOOL_STEP ((gsize)64 << 10)
 
 static LcSource *open_path(const char *path, GError **error)
@@ -43,10 +45,15 @@ static LcSource *open_path(const char *path, GError **error)
 
 static gboolean copy_stream(const char *path, const char *copy, GError **error)
 {
-    int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    int fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
     if (fd < 0)
         return lc_error_from_errno(error, errno, path);
+
+    /* A named pipe that nobody opens for writing counts as empty, rather than hang. */
+    poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, WRITER_WAIT_MS);
+    if (strcmp(path, "-") != 0)
+        fcntl(fd, F_SETFL, 0);
 
     g_autoptr(LcSink) sink = lc_sink_new_file(copy, 0600, error);
     int failure = 0;

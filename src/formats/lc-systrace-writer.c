@@ -25,6 +25,7 @@ typedef struct {
     const LcTrace *trace;
     LcConversion *conversion;
     Task *tasks;
+    LcMap pids; /* by thread id */
     GArray *lines;
     GArray *times; /* of LcTimed */
     GString *text;
@@ -35,7 +36,7 @@ typedef struct {
 } Writer;
 
 /* Threads keep their numbers if all have one, and no two the same. */
-static void number_tasks(const Writer *writer)
+static void number_tasks(Writer *writer)
 {
     const LcTrace *trace = writer->trace;
     LcMap taken = {0};
@@ -54,6 +55,8 @@ static void number_tasks(const Writer *writer)
         keeps_ids &= is_cpu || (task->tid > 0 && task->tid < 1000000000 && task->pid >= 0 &&
                                 task->pid < 1000000000 && lc_map_get(&taken, (guint64)task->tid) == 0);
         lc_map_set(&taken, (guint64)task->tid, TRUE);
+        if (task->pid > 0)
+            lc_map_set(&writer->pids, (guint64)task->tid, (guint64)task->pid);
     }
     for (guint32 p = 0; !keeps_ids && p < trace->totals->n_processes; p++) {
         gboolean follows = p > 0 && trace->processes[p].group != 0 &&
@@ -292,15 +295,15 @@ static void format_line(Writer *writer, const Line *line, gint64 time)
     const char *origin = lc_pairs_get(pairs, "task", NULL);
     const char *dash = origin ? strrchr(origin, '-') : NULL;
     const char *flags = dash ? lc_pairs_get(pairs, "flags", "") : "....";
-    gboolean is_own = dash == NULL || g_ascii_strtoll(dash + 1, NULL, 10) == task->tid;
+    gint64 tgid = dash ? (gint64)lc_map_get(&writer->pids, g_ascii_strtoull(dash + 1, NULL, 10)) : task->pid;
     GString *text = g_string_truncate(writer->text, 0);
 
     add_field(writer, "", dash ? origin : *task->name ? task->name : "<...>", "");
     if (dash == NULL)
         g_string_append_printf(text, "-%" G_GINT64_FORMAT, task->tid);
     g_string_insert_len(text, 0, "                      ", MAX(22 - (gssize)text->len, 1));
-    if (is_own && task->pid > 0)
-        g_string_append_printf(text, " (%5" G_GINT64_FORMAT ")", task->pid);
+    if (tgid > 0)
+        g_string_append_printf(text, " (%5" G_GINT64_FORMAT ")", tgid);
     else
         g_string_append(text, " (-----)");
     g_string_append_printf(text, " [%03u]",
@@ -328,7 +331,7 @@ gboolean lc_systrace_print(const LcTrace *trace, LcConversion *conversion, LcSin
     g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(LcTimed));
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) scratch = g_string_new(NULL);
-    Writer writer = {trace, conversion, tasks, lines, times, text, scratch, FALSE, 0, 0};
+    Writer writer = {trace, conversion, tasks, {0}, lines, times, text, scratch, FALSE, 0, 0};
 
     if (totals->n_events + 2 * totals->n_marks > G_MAXINT32)
         return lc_fail(error, LC_ERROR_LIMIT, _("systrace takes at most %d lines"), G_MAXINT32);
@@ -346,6 +349,7 @@ gboolean lc_systrace_print(const LcTrace *trace, LcConversion *conversion, LcSin
                     g_array_index(times, LcTimed, i).time);
         lc_sink_write(out, text->str, text->len);
     }
+    lc_map_clear(&writer.pids, NULL);
     lc_conversion_lose(conversion, writer.n_foreign_messages, _("messages other than the kernel's"));
     lc_conversion_lose(conversion, writer.n_overlaps, _("slices that overlap without nesting"));
     lc_conversion_lose(conversion,

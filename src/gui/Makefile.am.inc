@@ -20,6 +20,7 @@ gui_sources = \
 	src/gui/lc-problems-pane.c \
 	src/gui/lc-processes-pane.c \
 	src/gui/lc-properties-pane.c \
+	src/gui/lc-read-dialog.c \
 	src/gui/lc-search-bar.c \
 	src/gui/lc-session-keep.c \
 	src/gui/lc-session-search.c \
@@ -47,6 +48,7 @@ gui_data = \
 	data/ui/preferences.ui \
 	data/ui/problems-pane.ui \
 	data/ui/properties-pane.ui \
+	data/ui/read-options.ui \
 	data/ui/search-bar.ui \
 	data/ui/shortcuts.ui \
 	data/ui/source-pane.ui \
@@ -85,7 +87,7 @@ lc-resources.c: data/lightcone.gresource.xml $(gui_data) lc-resources.h
 # The program finds its schema and the samples here in a build folder, and in pkgdatadir once
 # installed.
 share/gschemas.compiled: $(gui_schema) $(nobase_dist_pkgdata_DATA)
-	$(AM_V_GEN)rm -rf share && $(MKDIR_P) share/traces && cp -R $(srcdir)/traces/nope $(srcdir)/traces/mpi share/traces && \
+	$(AM_V_GEN)rm -rf share && $(MKDIR_P) share/traces && cp -R $(srcdir)/traces/nope $(srcdir)/traces/mpi $(srcdir)/traces/text share/traces && \
 		chmod -R u+w share && $(GLIB_COMPILE_SCHEMAS) --strict --targetdir=share $(srcdir)/data
 
 pkgdata_DATA = share/gschemas.compiled

@@ -61,6 +61,8 @@ static void click(LcSession *session, LcPoint point, gboolean toggles)
         expand_row(session, row_at(session, point.y));
     else if (point.x < session->viewport.left)
         choose_row(session, row_at(session, point.y), toggles);
+    else if (!toggles && event == LC_NO_EVENT)
+        lc_session_select_mark(session, lc_pick_mark(session->scene, &session->viewport, point.x, point.y));
     else if (!toggles)
         lc_session_select_event(session, event);
     else if (event != LC_NO_EVENT)

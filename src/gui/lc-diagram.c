@@ -253,10 +253,10 @@ static gboolean lc_diagram_query_tooltip(GtkWidget *widget, int x, int y, gboole
         return FALSE;
 
     LcEventId event = by_keyboard ? session->focus : lc_pick_event(session->scene, &session->viewport, x, y);
+    LcMarkRef mark = by_keyboard ? session->mark : lc_pick_mark(session->scene, &session->viewport, x, y);
     g_autofree char *description = event != LC_NO_EVENT ? lc_event_describe(session->trace, event)
-                                   : by_keyboard
-                                       ? NULL
-                                       : lc_pick_describe_mark(session->scene, &session->viewport, x, y);
+                                   : mark.track         ? lc_mark_describe(session->trace, mark)
+                                                        : NULL;
     if (description == NULL)
         return FALSE;
 

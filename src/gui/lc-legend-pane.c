@@ -1,4 +1,4 @@
-/* The colour, shape and visibility of each kind and call, and the markers. */
+/* The colour, shape and visibility of each kind and call, the categories, and the markers. */
 #include "gui/lc-pane.h"
 
 #include "base/lc-text.h"
@@ -7,12 +7,16 @@
 #include <math.h>
 
 #define MOST_CALLS 100
+#define MOST_CATEGORIES 500
+#define CATEGORY_KEY "category"
 #define ENTRY_KEY "legend-entry"
 
 struct _LcLegendPane {
     LcPane parent;
 
     GtkBox *entries;
+    GtkBox *categories;
+    GtkWidget *category_section;
     gboolean is_updating;
 };
 
@@ -242,13 +246,67 @@ static void list_entries(LcLegendPane *pane, const LcTrace *trace)
     }
 }
 
+static void on_category(GtkCheckButton *check, LcLegendPane *pane)
+{
+    LcSession *session = lc_pane_get_loaded(pane);
+
+    if (session == NULL || pane->is_updating)
+        return;
+    lc_style_hide_category(&session->style, g_object_get_data(G_OBJECT(check), CATEGORY_KEY),
+                           !gtk_check_button_get_active(check));
+    lc_session_restyle(session);
+}
+
+/* Hides all, or if any is hidden, shows all. */
+static void on_all_categories(LcLegendPane *pane)
+{
+    LcSession *session = lc_pane_get_loaded(pane);
+
+    if (session == NULL)
+        return;
+
+    g_auto(GStrv) hidden = session->style.hidden_categories;
+    session->style.hidden_categories =
+        hidden != NULL && *hidden != NULL ? NULL : lc_categories_list(session->trace);
+    lc_session_restyle(session);
+}
+
+static void list_categories(LcLegendPane *pane, const LcTrace *trace)
+{
+    g_auto(GStrv) names = trace ? lc_categories_list(trace) : g_new0(char *, 1);
+
+    for (GtkWidget *check; (check = gtk_widget_get_first_child(GTK_WIDGET(pane->categories))) != NULL;)
+        gtk_box_remove(pane->categories, check);
+    for (guint i = 0; names[i] != NULL && i < MOST_CATEGORIES; i++) {
+        g_autofree char *name = lc_text_visible(names[i]);
+        GtkWidget *check = g_object_new(GTK_TYPE_CHECK_BUTTON, "child", lc_label_new(name, NULL),
+                                        "tooltip-text", name, NULL);
+
+        lc_widget_set_accessible_name(check, name);
+        g_object_set_data_full(G_OBJECT(check), CATEGORY_KEY, g_strdup(names[i]), g_free);
+        g_signal_connect(check, "toggled", G_CALLBACK(on_category), pane);
+        gtk_box_append(pane->categories, check);
+    }
+    gtk_widget_set_visible(pane->category_section, *names != NULL);
+}
+
 static void lc_legend_pane_update(LcPane *base, LcSession *session, LcChanges changes)
 {
     LcLegendPane *pane = LC_LEGEND_PANE(base);
 
     pane->is_updating = TRUE;
-    if (changes & LC_CHANGED_TRACE)
+    if (changes & LC_CHANGED_TRACE) {
         list_entries(pane, lc_pane_get_loaded(pane) ? session->trace : NULL);
+        list_categories(pane, lc_pane_get_loaded(pane) ? session->trace : NULL);
+    }
+    for (GtkWidget *check = gtk_widget_get_first_child(GTK_WIDGET(pane->categories)); check != NULL;
+         check = gtk_widget_get_next_sibling(check)) {
+        const char *const *hidden = (const char *const *)session->style.hidden_categories;
+
+        gtk_check_button_set_active(
+            GTK_CHECK_BUTTON(check),
+            hidden == NULL || !g_strv_contains(hidden, g_object_get_data(G_OBJECT(check), CATEGORY_KEY)));
+    }
     for (GtkWidget *line = gtk_widget_get_first_child(GTK_WIDGET(pane->entries)); line != NULL;
          line = gtk_widget_get_next_sibling(line)) {
         Entry *entry = g_object_get_data(G_OBJECT(line), ENTRY_KEY);
@@ -268,6 +326,9 @@ static void lc_legend_pane_class_init(LcLegendPaneClass *klass)
     LC_PANE_CLASS(klass)->interests = LC_CHANGED_SCENE;
     lc_pane_class_use_template(klass, LC_RESOURCE("ui/legend-pane.ui"));
     gtk_widget_class_bind_template_child(GTK_WIDGET_CLASS(klass), LcLegendPane, entries);
+    gtk_widget_class_bind_template_child(GTK_WIDGET_CLASS(klass), LcLegendPane, categories);
+    gtk_widget_class_bind_template_child(GTK_WIDGET_CLASS(klass), LcLegendPane, category_section);
+    gtk_widget_class_bind_template_callback(GTK_WIDGET_CLASS(klass), on_all_categories);
     gtk_widget_class_bind_template_callback(GTK_WIDGET_CLASS(klass), on_marker_swatch);
 }
 

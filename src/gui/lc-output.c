@@ -1,9 +1,11 @@
 /* What leaves the window: exports, workspace files, the clipboard and paper. */
 #include "gui/lc-trace-actions.h"
 
+#include "analysis/lc-query.h"
 #include "base/lc-text.h"
 #include "diagram/lc-export.h"
 #include "formats/lc-format.h"
+#include "formats/lc-hermes.h"
 #include "gui/lc-widgets.h"
 
 #include <math.h>
@@ -48,6 +50,28 @@ static void output_free(gpointer data)
     g_free(output);
 }
 
+/* A format that can is written without the hidden processes and categories. */
+static gboolean convert(Output *output, LcProgress *progress, GError **error)
+{
+    const LcScene *scene = output->export.scene;
+    guint32 n_processes = scene->trace->totals->n_processes;
+    g_autofree guint8 *is_shown = g_new(guint8, n_processes + 1);
+    LcFilter filter = {.is_wanted = is_shown, .is_hidden = scene->hidden_categories};
+    gboolean is_filtered = output->format->takes_filter;
+
+    for (guint32 p = 0; p < n_processes; p++)
+        is_shown[p] = scene->rows->row_of_process[p] != LC_NO_ROW;
+
+    g_autoptr(LcEventSet) events = is_filtered ? lc_query_run(scene->trace, NULL, &filter, progress) : NULL;
+    return lc_progress_check(progress, error) &&
+           lc_format_write(output->format, scene->trace,
+                           (LcConversion){.path = output->path,
+                                          .progress = progress,
+                                          .filter = is_filtered ? &filter : NULL,
+                                          .events = events},
+                           &output->note, error);
+}
+
 static gboolean write_file(gpointer data, LcProgress *progress, GError **error)
 {
     Output *output = data;
@@ -55,9 +79,7 @@ static gboolean write_file(gpointer data, LcProgress *progress, GError **error)
     lc_progress_begin(progress, _("Writing"), 0);
     output->export.progress = progress;
     if (output->format != NULL)
-        return lc_format_write(output->format, output->export.scene->trace,
-                               (LcConversion){.path = output->path, .progress = progress}, &output->note,
-                               error);
+        return convert(output, progress, error);
     if (output->workspace != NULL)
         return lc_workspace_write(output->workspace, output->path, error);
     return lc_export_type_from_path(output->path, &output->export.type, error) &&
@@ -168,7 +190,17 @@ void lc_output_save_workspace(GtkWindow *window, LcSession *session)
                         save_workspace_to, session);
 }
 
-static void convert_to(LcSession *session, const char *path, const char *format_name)
+#define FORMAT_KEY "format-to-write"
+
+static void convert_to(gpointer session, const char *path)
+{
+    Output *output = output_new(session, TRUE, path);
+
+    output->format = g_object_get_data(session, FORMAT_KEY);
+    start(session, &write_type, output);
+}
+
+void lc_output_convert(GtkWindow *window, LcSession *session, const char *format_name)
 {
     g_autoptr(GError) error = NULL;
     const LcFormat *format = lc_format_find_writer(format_name, &error);
@@ -177,33 +209,35 @@ static void convert_to(LcSession *session, const char *path, const char *format_
         lc_session_report(session, error->message);
         return;
     }
-    Output *output = output_new(session, TRUE, path);
-    output->format = format;
-    start(session, &write_type, output);
+
+    const char *dot = strrchr(format->ending, '.');
+    g_object_set_data(G_OBJECT(session), FORMAT_KEY, (gpointer)format);
+    lc_file_chooser_run(saver_new(window, session,
+                                  format->write ? _("Save as a New Folder") : _("Save as a New File"),
+                                  format->ending, _(format->description),
+                                  (const char *[]){dot ? dot + 1 : format->name, NULL}),
+                        convert_to, session);
 }
 
-static void convert_to_nope(gpointer session, const char *path)
+static gboolean write_normalized(gpointer data, LcProgress *progress G_GNUC_UNUSED, GError **error)
 {
-    convert_to(session, path, "nope");
+    const Output *output = data;
+
+    return lc_hermes_normalize(output->export.scene->trace->path, &(LcHermesOptions){0}, output->path, error);
 }
 
-static void convert_to_otf2(gpointer session, const char *path)
+static void normalize_to(gpointer session, const char *path)
 {
-    convert_to(session, path, "otf2");
+    static const LcTaskType type = {write_normalized, report, output_free};
+
+    start(session, &type, output_new(session, TRUE, path));
 }
 
-void lc_output_convert(GtkWindow *window, LcSession *session)
+void lc_output_normalize(GtkWindow *window, LcSession *session)
 {
-    lc_file_chooser_run(saver_new(window, session, _("Save as a New NOPE Folder"), "-copy.traces",
-                                  _("NOPE traces"), (const char *[]){"traces", NULL}),
-                        convert_to_nope, session);
-}
-
-void lc_output_convert_to_otf2(GtkWindow *window, LcSession *session)
-{
-    lc_file_chooser_run(saver_new(window, session, _("Save as a New OTF2 Folder"), "-otf2",
-                                  _("OTF2 archives"), (const char *[]){"otf2", NULL}),
-                        convert_to_otf2, session);
+    lc_file_chooser_run(saver_new(window, session, _("Save Normalized"), "-normalized.txt", _("Text"),
+                                  (const char *[]){"txt", "json", NULL}),
+                        normalize_to, session);
 }
 
 static gboolean build_frame(gpointer data, LcProgress *progress, GError **error)

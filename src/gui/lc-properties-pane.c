@@ -15,6 +15,9 @@
 #define SHORT_VECTOR 24
 #define MOST_VECTOR_ENTRIES 128
 #define LONGEST_VALUE 600
+#define LONGEST_KEY 20
+#define MOST_PAIRS 200
+#define LONGEST_FRAME 120
 
 struct _LcPropertiesPane {
     LcPane parent;
@@ -85,6 +88,20 @@ static void add_text(LcPropertiesPane *pane, const char *label, const char *text
         add_markup(pane, label, markup, starts_section);
 }
 
+static void add_lines(LcPropertiesPane *pane, const char *label, const char *text, gboolean starts_section)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", MOST_PAIRS);
+    g_autoptr(GString) markup = g_string_new(NULL);
+
+    for (GStrv line = lines; *line != NULL; line++) {
+        g_autofree char *visible = lc_text_shorten(*line, LONGEST_FRAME);
+        g_autofree char *escaped = g_markup_escape_text(visible, -1);
+
+        g_string_append(g_string_append(markup, line > lines ? "\n" : ""), escaped);
+    }
+    add_markup(pane, label, markup->str, starts_section);
+}
+
 static void add_count(LcPropertiesPane *pane, const char *label, guint64 count, gboolean starts_section)
 {
     g_autofree char *text = lc_text_count(count);
@@ -98,7 +115,7 @@ static void add_pairs(LcPropertiesPane *pane, const char *pairs, gboolean skips_
     const char *key;
     const char *value;
 
-    while (lc_pairs_next(&pairs, &key, &value)) {
+    for (guint count = 0; count < MOST_PAIRS && lc_pairs_next(&pairs, &key, &value); count++) {
         g_autofree char *label = lc_overview_label_for_key(key);
         g_autoptr(GString) text = g_string_new(value);
 
@@ -106,7 +123,8 @@ static void add_pairs(LcPropertiesPane *pane, const char *pairs, gboolean skips_
             continue;
         if (g_str_has_suffix(key, "array_size"))
             g_string_replace(text, ",", " × ", 0);
-        add_text(pane, label, text->str, is_first);
+        g_autofree char *short_label = lc_text_shorten(label, LONGEST_KEY);
+        (strcmp(key, "stack") == 0 ? add_lines : add_text)(pane, short_label, text->str, is_first);
         is_first = FALSE;
     }
 }
@@ -237,6 +255,7 @@ static void show_event(LcPropertiesPane *pane, const LcSession *session, LcEvent
     add_fields(pane, &record, LC_FIELD_STATE, LC_FIELD_UNCERTAIN);
     add_fields(pane, &record, LC_FIELD_PARTNER, LC_FIELD_MISMATCH);
     add_fields(pane, &record, LC_FIELD_START, LC_FIELD_DURATION);
+    add_fields(pane, &record, LC_FIELD_CATEGORY, LC_FIELD_CATEGORY);
     add_pairs(pane, lc_trace_event_arguments(session->trace, event), FALSE);
     add_fields(pane, &record, LC_FIELD_FILE, LC_FIELD_COLUMN);
     if (record.flags & LC_HAS_LINE)
@@ -352,6 +371,38 @@ static void show_processes(LcPropertiesPane *pane, const LcSession *session)
     add_pairs(pane, lc_trace_process_properties(trace, last), FALSE);
 }
 
+static void show_mark(LcPropertiesPane *pane, const LcTrace *trace, LcMarkRef selected)
+{
+    const LcTrack *track = selected.track;
+    LcMark mark = lc_track_mark(trace, track, selected.position);
+    LcMarkDetails details = lc_track_details(trace, track, selected.position);
+    gboolean is_counter = lc_track_is_counter(track);
+    g_autofree char *process =
+        lc_text_visible(lc_trace_string(trace, trace->processes[selected.process].name));
+    g_autofree char *start = lc_time_format(trace, (double)mark.start, 1);
+    g_autofree char *amount =
+        is_counter ? g_strdup_printf("%'.15g %s", mark.value, lc_trace_string(trace, track->unit))
+                   : lc_time_format(trace, (double)mark.duration, 1);
+
+    set_titles(pane,
+               lc_text_shorten(lc_trace_string(trace, is_counter ? track->name : (LcStringId)mark.name),
+                               LONGEST_FRAME),
+               g_strdup_printf(_("%s on process %s"), lc_track_type_label(track->type), process));
+    add_text(pane, _("Start"), start, TRUE);
+    if (track->type != LC_TRACK_SAMPLES)
+        add_text(pane, is_counter ? _("Value") : _("Duration"), amount, FALSE);
+    add_text(pane, _("Category"), lc_trace_string(trace, details.category), FALSE);
+    add_pairs(pane, lc_trace_kept(trace, details.arguments), FALSE);
+}
+
+/* Those of a thread or a CPU say nothing about the run. */
+static gboolean has_own_properties(const LcTrace *trace)
+{
+    const char *properties = lc_trace_process_properties(trace, 0);
+
+    return lc_pairs_get(properties, "tid", lc_pairs_get(properties, "cpu", NULL)) != NULL;
+}
+
 static void show_trace(LcPropertiesPane *pane, const LcSession *session)
 {
     g_autoptr(GArray) facts = lc_overview_new(session->trace);
@@ -362,8 +413,10 @@ static void show_trace(LcPropertiesPane *pane, const LcSession *session)
 
         add_text(pane, fact->label, fact->for_people ? fact->for_people : "", FALSE);
     }
-    add_pairs(pane, lc_trace_process_properties(session->trace, 0), TRUE);
-    add_text(pane, _("Location"), session->path, TRUE);
+    if (!has_own_properties(session->trace))
+        add_pairs(pane, lc_trace_process_properties(session->trace, 0), TRUE);
+    add_pairs(pane, lc_trace_details(session->trace), FALSE);
+    add_lines(pane, _("Location"), session->path, TRUE);
 }
 
 static void lc_properties_pane_update(LcPane *base, LcSession *session, LcChanges changes G_GNUC_UNUSED)
@@ -382,6 +435,8 @@ static void lc_properties_pane_update(LcPane *base, LcSession *session, LcChange
         show_many(pane, session, count);
     else if (session->n_chosen > 0)
         show_processes(pane, session);
+    else if (session->mark.track != NULL)
+        show_mark(pane, session->trace, session->mark);
     else
         show_trace(pane, session);
     for (int row = pane->n_rows; gtk_grid_get_child_at(pane->grid, 0, row) != NULL; row++) {

@@ -22,6 +22,7 @@ LcWorkspace *lc_session_capture(LcSession *session)
 
     workspace->trace_path = g_strdup(session->path);
     workspace->tick_ns = session->tick_ns;
+    lc_read_options_fill(&workspace->read, &session->read);
     workspace->axis = session->scene->axis;
     workspace->has_range = !session->fits_range;
     workspace->from = session->viewport.from;

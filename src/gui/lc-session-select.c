@@ -92,6 +92,7 @@ static void set_selection(LcSession *session, GArray *spans, LcEventId focus)
 {
     static const LcTaskType type = {follow_selection, show_findings, findings_free};
 
+    session->mark.track = NULL;
     g_array_unref(session->selection);
     session->selection = spans;
     session->focus = focus;
@@ -214,6 +215,13 @@ LcEventId lc_session_single_event(LcSession *session)
     return lc_selection_count(session->selection) == 1 ? session->focus : LC_NO_EVENT;
 }
 
+void lc_session_select_mark(LcSession *session, LcMarkRef mark)
+{
+    lc_session_select_event(session, LC_NO_EVENT);
+    session->mark = mark;
+    lc_session_emit(session, LC_CHANGED_SELECTION);
+}
+
 /* While a new cone is being found the old one stays, which flickers less than none. */
 void lc_session_get_overlay(LcSession *session, LcOverlay *overlay)
 {
@@ -225,6 +233,7 @@ void lc_session_get_overlay(LcSession *session, LcOverlay *overlay)
         .selection = session->selection,
         .bookmarks = bookmarks,
         .matches = session->matches,
+        .mark = session->mark,
     };
 
     lc_overlay_copy(overlay, &borrowed);

@@ -1,9 +1,9 @@
 /* A session's life: loading, reloading, background work and closing. */
 #include "gui/lc-session.h"
 
+#include "base/lc-paths.h"
 #include "base/lc-text.h"
 #include "gui/lc-settings.h"
-#include "loader/lc-loader.h"
 
 G_DEFINE_FINAL_TYPE(LcSession, lc_session, G_TYPE_OBJECT)
 
@@ -87,6 +87,7 @@ typedef struct {
     LcWorkspace *workspace; /* to show */
     gboolean has_own_view;  /* otherwise `workspace` only holds defaults for want of kept work */
     gboolean reads_kept_work;
+    gboolean has_own_options; /* otherwise the workspace says how to read */
     GArray *kept_bookmarks;
     GError *kept_failure;
     LcScene *scene;
@@ -97,6 +98,7 @@ static void load_free(gpointer data)
     Load *load = data;
 
     g_free(load->path);
+    lc_read_options_clear(&load->options.read);
     lc_workspace_free(load->workspace);
     g_clear_pointer(&load->kept_bookmarks, g_array_unref);
     g_clear_error(&load->kept_failure);
@@ -120,6 +122,7 @@ static void read_kept_work(Load *load)
     if (!load->has_own_view) {
         lc_workspace_free(load->workspace);
         load->workspace = g_steal_pointer(&kept);
+        load->has_own_view = TRUE;
     }
 }
 
@@ -133,10 +136,14 @@ static gboolean load_work(gpointer data, LcProgress *progress, GError **error)
     LcWorkspace *workspace = load->workspace;
     load->options.progress = progress;
     load->options.tick_ns = load->options.tick_ns > 0 ? load->options.tick_ns : workspace->tick_ns;
+    if (!load->has_own_options)
+        lc_read_options_fill(&load->options.read, &workspace->read);
 
     g_autoptr(LcTrace) trace = lc_load(load->path, &load->options, error);
     if (trace == NULL)
         return FALSE;
+    if (!load->has_own_view)
+        lc_workspace_suit(workspace, trace);
 
     g_autoptr(LcRows) rows = lc_workspace_get_rows(workspace, trace);
     workspace->style.is_dark = load->is_dark;
@@ -168,6 +175,7 @@ static void drop_trace(LcSession *session)
     lc_overlay_clear(&session->findings);
     lc_style_clear(&session->style);
     session->n_chosen = 0;
+    session->mark.track = NULL;
     session->focus = session->note_wanted = LC_NO_EVENT;
 }
 
@@ -191,6 +199,8 @@ static void adopt(LcSession *session, Load *load)
     session->scene = g_steal_pointer(&load->scene);
     session->trace = lc_trace_ref(session->scene->trace);
     session->tick_ns = load->options.tick_ns;
+    lc_read_options_clear(&session->read);
+    lc_read_options_fill(&session->read, &load->options.read);
     session->axis = session->scene->axis;
     session->rows = lc_rows_ref(session->scene->rows);
     lc_style_copy(&session->style, &workspace->style);
@@ -215,6 +225,7 @@ static void load_done(gpointer owner, gpointer data, const GError *error)
     LcSession *session = owner;
     Load *load = data;
 
+    session->needs_pattern = session->trace == NULL && g_error_matches(error, LC_ERROR, LC_ERROR_PATTERN);
     if (error != NULL) {
         /* A failed reload leaves what is there. */
         if (session->trace != NULL) {
@@ -236,10 +247,11 @@ static void load_done(gpointer owner, gpointer data, const GError *error)
         lc_session_report(session, problem);
     }
     adopt(session, load);
-    lc_settings_add_path("recent-traces", session->path);
+    if (!lc_paths_have_stream(session->path))
+        lc_settings_add_path("recent-traces", session->path);
 }
 
-void lc_session_reload(LcSession *session, LcWorkspace *workspace)
+static void start_load(LcSession *session, LcWorkspace *workspace, const LcReadOptions *read)
 {
     static const LcTaskType type = {load_work, load_done, load_free};
     Load *load = g_new0(Load, 1);
@@ -250,7 +262,10 @@ void lc_session_reload(LcSession *session, LcWorkspace *workspace)
         workspace != NULL && workspace->tick_ns > 0 && session->trace != NULL ? 0 : session->tick_ns;
     load->is_dark = lc_settings_is_dark();
     load->has_own_view = workspace != NULL || session->trace != NULL;
-    load->reads_kept_work = session->trace == NULL;
+    load->reads_kept_work = session->trace == NULL && !lc_paths_have_stream(session->path);
+    load->has_own_options = read != NULL;
+    if (read != NULL || workspace == NULL || session->trace == NULL)
+        lc_read_options_fill(&load->options.read, read ? read : &session->read);
     load->workspace = workspace;
     if (workspace == NULL && session->trace != NULL) {
         load->workspace = lc_session_capture(session);
@@ -267,6 +282,16 @@ void lc_session_reload(LcSession *session, LcWorkspace *workspace)
     lc_session_emit(session, session->trace ? LC_CHANGED_ACTIVITY : LC_CHANGED_ALL);
 }
 
+void lc_session_reload(LcSession *session, LcWorkspace *workspace)
+{
+    start_load(session, workspace, NULL);
+}
+
+void lc_session_reread(LcSession *session, const LcReadOptions *read)
+{
+    start_load(session, NULL, read);
+}
+
 static void follow_theme(LcSession *session)
 {
     if (session->trace != NULL && session->style.is_dark != lc_settings_is_dark()) {
@@ -275,15 +300,15 @@ static void follow_theme(LcSession *session)
     }
 }
 
-LcSession *lc_session_new(const char *path, LcWorkspace *workspace, gboolean no_cache, double tick_ns)
+LcSession *lc_session_new(const char *path, LcWorkspace *workspace, const LcLoadOptions *options)
 {
     LcSession *session = g_object_new(LC_TYPE_SESSION, NULL);
-    g_autofree char *name = g_path_get_basename(path);
 
     session->path = g_strdup(path);
-    session->name = lc_text_visible(name);
-    session->no_cache = no_cache;
-    session->tick_ns = tick_ns;
+    session->name = lc_paths_name(path);
+    session->no_cache = options->no_cache;
+    session->tick_ns = options->tick_ns;
+    lc_read_options_fill(&session->read, &options->read);
     g_signal_connect_object(gtk_settings_get_default(), "notify", G_CALLBACK(follow_theme), session,
                             G_CONNECT_SWAPPED);
     lc_session_reload(session, workspace);
@@ -310,6 +335,7 @@ static void lc_session_finalize(GObject *object)
     g_array_unref(session->touched_bookmarks);
     g_free(session->search);
     g_free(session->search_failure);
+    lc_read_options_clear(&session->read);
     g_free(session->hint);
     g_free(session->name);
     g_free(session->path);

@@ -4,6 +4,7 @@
 
 #include "diagram/lc-workspace.h"
 #include "gui/lc-job.h"
+#include "loader/lc-loader.h"
 
 typedef enum {
     LC_CHANGED_TRACE = 1 << 0, /* loaded, reloaded or failed; implies all others */
@@ -47,8 +48,10 @@ struct _LcSession {
     char *name; /* safe to show */
     gboolean no_cache;
     double tick_ns;
-    LcTrace *trace; /* NULL until loaded */
-    char *failure;  /* why it is not */
+    LcReadOptions read;
+    LcTrace *trace;         /* NULL until loaded */
+    char *failure;          /* why it is not */
+    gboolean needs_pattern; /* that is why */
 
     /* What is asked for; `scene` follows as soon as it is prepared. */
     LcAxis axis;
@@ -65,6 +68,7 @@ struct _LcSession {
     LcEventId focus;   /* the event selected last, or LC_NO_EVENT */
     guint8 *chosen;    /* a flag per selected process */
     guint32 n_chosen;
+    LcMarkRef mark; /* selected in place of events or processes */
 
     LcOverlay findings; /* the cone or chain of `findings.selection`, which may lag behind */
     LcRelation relation;
@@ -91,7 +95,10 @@ struct _LcSession {
 
 /* Starts loading. With a workspace, which it takes, that is shown in place of the work kept
  * from last time. */
-LcSession *lc_session_new(const char *path, LcWorkspace *workspace, gboolean no_cache, double tick_ns);
+LcSession *lc_session_new(const char *path, LcWorkspace *workspace, const LcLoadOptions *options);
+
+/* Reads the trace again in another way. */
+void lc_session_reread(LcSession *session, const LcReadOptions *read);
 
 /* Keeps the view. Takes `workspace` to show another; it may be NULL. */
 void lc_session_reload(LcSession *session, LcWorkspace *workspace);
@@ -138,6 +145,7 @@ void lc_session_select(LcSession *session, GArray *spans, LcEventId focus);
 
 /* LC_NO_EVENT selects nothing. */
 void lc_session_select_event(LcSession *session, LcEventId event);
+void lc_session_select_mark(LcSession *session, LcMarkRef mark);
 void lc_session_go_to(LcSession *session, LcEventId event);
 void lc_session_toggle_event(LcSession *session, LcEventId event);
 void lc_session_add_to_selection(LcSession *session, const GArray *more);

@@ -171,8 +171,8 @@ static const struct {
     {"export-view", TRACE, NULL, export_view},
     {"export-all", TRACE, NULL, export_all},
     {"save-workspace", TRACE, NULL, lc_output_save_workspace},
-    {"convert", TRACE, NULL, lc_output_convert},
-    {"convert-to-otf2", TRACE, NULL, lc_output_convert_to_otf2},
+    {"normalize", TRACE, NULL, lc_output_normalize},
+    {"read-options", SESSION, NULL, lc_read_dialog_show},
     {"copy", TRACE, NULL, lc_output_copy},
     {"print", TRACE, NULL, lc_output_print},
 };
@@ -242,6 +242,7 @@ static void follow_session(LcTraceActions *actions, LcChanges changes)
         return;
     for (gsize i = 0; i < G_N_ELEMENTS(commands); i++)
         g_simple_action_set_enabled(find(actions, commands[i].name), is_met(session, commands[i].need));
+    g_simple_action_set_enabled(find(actions, "convert"), is_loaded);
     for (gsize i = 0; i < G_N_ELEMENTS(switches); i++) {
         g_simple_action_set_enabled(find(actions, switches[i]), is_loaded);
         g_simple_action_set_state(find(actions, switches[i]),
@@ -268,6 +269,11 @@ static void on_command(GAction *action, GVariant *parameter G_GNUC_UNUSED, LcTra
         else
             commands[i].run_in_window(actions->window, actions->session);
     }
+}
+
+static void on_convert(GAction *action G_GNUC_UNUSED, GVariant *format, LcTraceActions *actions)
+{
+    lc_output_convert(actions->window, actions->session, g_variant_get_string(format, NULL));
 }
 
 static void on_switch(GAction *action, GVariant *state, LcTraceActions *actions)
@@ -331,6 +337,7 @@ LcTraceActions *lc_trace_actions_add(GtkWindow *window)
         add(actions,
             g_simple_action_new_stateful(choices[i], G_VARIANT_TYPE_STRING, g_variant_new_string("")),
             "change-state", G_CALLBACK(on_choice));
+    add(actions, g_simple_action_new("convert", G_VARIANT_TYPE_STRING), "activate", G_CALLBACK(on_convert));
     follow_session(actions, LC_CHANGED_ALL);
     g_object_set_data_full(G_OBJECT(group), "actions", actions, g_free);
     gtk_widget_insert_action_group(GTK_WIDGET(window), "trace", G_ACTION_GROUP(group));

@@ -13,6 +13,8 @@ struct _LcTraceView {
     GtkLabel *loading_title;
     GtkProgressBar *progress;
     GtkLabel *failure;
+    GtkWidget *ask;
+    gboolean has_asked;
     guint progress_timer;
     gboolean is_updating;
 };
@@ -63,6 +65,9 @@ static void show_page(LcTraceView *view, const LcSession *session)
     g_clear_handle_id(&view->progress_timer, g_source_remove);
     gtk_label_set_text(view->loading_title, title);
     gtk_label_set_text(view->failure, session->failure ? session->failure : "");
+    gtk_widget_set_visible(view->ask, session->needs_pattern);
+    if (session->needs_pattern && session->failure != NULL && !view->has_asked)
+        view->has_asked = gtk_widget_activate_action(GTK_WIDGET(view), "trace.read-options", NULL);
     gtk_stack_set_visible_child_name(view->stack, session->failure ? "failed"
                                                   : session->trace ? "diagram"
                                                                    : "blank");
@@ -110,6 +115,7 @@ static void lc_trace_view_class_init(LcTraceViewClass *klass)
     gtk_widget_class_bind_template_child(widget_class, LcTraceView, loading_title);
     gtk_widget_class_bind_template_child(widget_class, LcTraceView, progress);
     gtk_widget_class_bind_template_child(widget_class, LcTraceView, failure);
+    gtk_widget_class_bind_template_child(widget_class, LcTraceView, ask);
     gtk_widget_class_bind_template_callback(widget_class, on_scrolled);
 }
 

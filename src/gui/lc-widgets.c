@@ -1,5 +1,6 @@
 #include "gui/lc-widgets.h"
 
+#include "base/lc-paths.h"
 #include "base/lc-text.h"
 
 GtkWidget *lc_label_new(const char *text, const char *css_class)
@@ -43,8 +44,9 @@ GtkWidget *lc_path_row_new(const char *title, const char *subtitle, const char *
 
 GtkWidget *lc_trace_row_new(const char *path)
 {
-    g_autofree char *visible = lc_text_visible(path);
-    g_autofree char *name = g_path_get_basename(visible);
+    g_auto(GStrv) paths = lc_paths_split(path);
+    g_autofree char *visible = lc_text_visible(paths[0]);
+    g_autofree char *name = lc_paths_name(path);
     g_autofree char *folder = g_path_get_dirname(visible);
 
     return lc_path_row_new(name, folder, path);
@@ -188,10 +190,18 @@ typedef struct {
 static void on_response(GtkFileChooser *chooser, int response, Choice *choice)
 {
     g_autoptr(GObject) owner = g_weak_ref_get(&choice->owner);
-    g_autoptr(GFile) file = response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(chooser) : NULL;
+    g_autoptr(GListModel) files =
+        response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_files(chooser) : NULL;
+    g_autoptr(GString) path = g_string_new(NULL);
 
-    if (owner != NULL && file != NULL)
-        choice->chosen(owner, g_file_peek_path(file) ? g_file_peek_path(file) : "");
+    for (guint i = 0; files != NULL && i < g_list_model_get_n_items(files); i++) {
+        g_autoptr(GFile) file = g_list_model_get_item(files, i);
+
+        g_string_append(g_string_append(path, i > 0 ? LC_PATH_JOINT : ""),
+                        g_file_peek_path(file) ? g_file_peek_path(file) : "");
+    }
+    if (owner != NULL && files != NULL && g_list_model_get_n_items(files) > 0)
+        choice->chosen(owner, path->str);
     g_weak_ref_clear(&choice->owner);
     g_free(choice);
     g_object_unref(chooser);

@@ -44,6 +44,6 @@ void lc_popover_show_once(GtkWidget *popover, GtkWidget *parent);
 void lc_widget_pop_up_menu(GtkWidget *widget, const char *menu_id, double x, double y);
 
 /* Shows a file chooser, and calls `chosen` unless it is cancelled or `owner` is gone. Takes the
- * chooser. */
+ * chooser. Several files come as one path; see lc-paths.h. */
 typedef void (*LcPathFunc)(gpointer owner, const char *path);
 void lc_file_chooser_run(GtkFileChooserNative *chooser, LcPathFunc chosen, gpointer owner);

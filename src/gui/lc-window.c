@@ -1,5 +1,6 @@
 #include "gui/lc-window.h"
 
+#include "base/lc-paths.h"
 #include "base/lc-text.h"
 #include "gui/lc-pane.h"
 #include "gui/lc-trace-actions.h"
@@ -31,8 +32,7 @@ struct _LcWindow {
 
     LcSession *session;
     LcTraceActions *actions; /* NULL once the window is closing */
-    gboolean no_cache;
-    double tick_ns;
+    const LcLoadOptions *options;
 };
 
 G_DEFINE_FINAL_TYPE(LcWindow, lc_window, GTK_TYPE_APPLICATION_WINDOW)
@@ -171,19 +171,35 @@ void lc_window_open(LcWindow *window, const char *path)
         return;
     }
 
-    g_autoptr(LcSession) session =
-        lc_session_new(trace_path, g_steal_pointer(&workspace), window->no_cache, window->tick_ns);
+    g_autoptr(LcSession) session = lc_session_new(trace_path, g_steal_pointer(&workspace), window->options);
     add_tab(window, session);
+}
+
+void lc_window_open_all(LcWindow *window, const char *const *paths, gboolean uses_tabs)
+{
+    g_autoptr(GString) joined = g_string_new(NULL);
+
+    for (; *paths != NULL; paths++) {
+        if (uses_tabs || lc_workspace_is_file(*paths))
+            lc_window_open(window, *paths);
+        else
+            g_string_append(g_string_append(joined, joined->len > 0 ? LC_PATH_JOINT : ""), *paths);
+    }
+    if (joined->len > 0)
+        lc_window_open(window, joined->str);
 }
 
 static gboolean on_drop(LcWindow *window, const GValue *value)
 {
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+
     for (const GSList *file = g_value_get_boxed(value); file != NULL; file = file->next) {
         if (g_file_peek_path(file->data) != NULL)
-            lc_window_open(window, g_file_peek_path(file->data));
+            g_ptr_array_add(paths, (gpointer)g_file_peek_path(file->data));
         else
             show_problem(window, _("Only local files can be opened."));
     }
+    lc_window_open_all(window, (const char *const *)paths->pdata, FALSE);
     return TRUE;
 }
 
@@ -197,20 +213,28 @@ static void end_search(LcWindow *window)
     focus_diagram(window);
 }
 
+static void open_chosen(gpointer window, const char *path)
+{
+    g_auto(GStrv) paths = lc_paths_split(path);
+
+    lc_window_open_all(window, (const char *const *)paths, FALSE);
+}
+
 static void on_open(GtkWidget *widget, const char *name, GVariant *parameter)
 {
     gboolean wants_folder = strcmp(name, "win.open-folder") == 0;
 
-    if (parameter != NULL)
+    if (parameter != NULL) {
         lc_window_open(LC_WINDOW(widget), g_variant_get_bytestring(parameter));
-    else
-        lc_file_chooser_run(
-            gtk_file_chooser_native_new(
-                wants_folder ? _("Open Trace Folder") : _("Open Trace File, Archive or Workspace"),
-                GTK_WINDOW(widget),
-                wants_folder ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER : GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
-                NULL),
-            (LcPathFunc)lc_window_open, widget);
+        return;
+    }
+
+    GtkFileChooserNative *chooser = gtk_file_chooser_native_new(
+        wants_folder ? _("Open Trace Folder") : _("Open Trace Files, Archive or Workspace"),
+        GTK_WINDOW(widget),
+        wants_folder ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER : GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
+    gtk_file_chooser_set_select_multiple(GTK_FILE_CHOOSER(chooser), !wants_folder);
+    lc_file_chooser_run(chooser, open_chosen, widget);
 }
 
 static void on_tab_action(GtkWidget *widget, const char *name, GVariant *parameter G_GNUC_UNUSED)
@@ -272,7 +296,8 @@ static void list_samples(LcWindow *window)
         {"nope/ring", N_("Token ring"), N_("Nothing is concurrent")},
         {"mpi/stencil", N_("A recorded stencil"), N_("Non-blocking calls and collectives")},
         {"mpi/hang", N_("A run that hangs"), N_("See where each rank is blocked")},
-        {"nope/big-endian", N_("Broadcast and sum"), N_("With an array inspection")},
+        {"text/lecture.txt", N_("A scenario"), N_("Ten lines of text, with both clocks")},
+        {"text/browser.json", N_("A Chrome trace"), N_("Follow a click through three threads")},
     };
 
     for (gsize i = 0; i < G_N_ELEMENTS(samples); i++) {
@@ -419,11 +444,10 @@ static void lc_window_init(LcWindow *window)
     follow_tabs(window);
 }
 
-LcWindow *lc_window_new(GtkApplication *application, gboolean no_cache, double tick_ns)
+LcWindow *lc_window_new(GtkApplication *application, const LcLoadOptions *options)
 {
     LcWindow *window = g_object_new(LC_TYPE_WINDOW, "application", application, NULL);
 
-    window->no_cache = no_cache;
-    window->tick_ns = tick_ns;
+    window->options = options;
     return window;
 }

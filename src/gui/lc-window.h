@@ -7,10 +7,14 @@
 #define LC_TYPE_WINDOW (lc_window_get_type())
 G_DECLARE_FINAL_TYPE(LcWindow, lc_window, LC, WINDOW, GtkApplicationWindow)
 
-LcWindow *lc_window_new(GtkApplication *application, gboolean no_cache, double tick_ns);
+/* `options` must last as long as the window. */
+LcWindow *lc_window_new(GtkApplication *application, const LcLoadOptions *options);
 
 /* A trace or a workspace. One that is open already is brought to the front. */
 void lc_window_open(LcWindow *window, const char *path);
+
+/* The traces open as one, unless `uses_tabs`. Each workspace has its own tab. */
+void lc_window_open_all(LcWindow *window, const char *const *paths, gboolean uses_tabs);
 
 /* Of the current tab; NULL on the start page. */
 LcSession *lc_window_get_session(LcWindow *window);

@@ -1,20 +1,18 @@
 #include "gui/lc-application.h"
 
-#include "analysis/lc-time.h"
 #include "gui/lc-window.h"
+#include "launch/lc-load-arguments.h"
 
 #include <glib-unix.h>
 
-static gboolean no_cache;
+static LcLoadArguments load;
+static gboolean uses_tabs;
 static gboolean shows_version;
-static char *time_unit;
-static double tick_ns;
 static GStrv paths;
 
 static const GOptionEntry options[] = {
-    {"time-unit", 0, 0, G_OPTION_ARG_FILENAME, &time_unit,
-     N_("The length of a tick, such as us or 10ns, if the trace has no unit"), N_("UNIT")},
-    {"no-cache", 0, 0, G_OPTION_ARG_NONE, &no_cache, N_("Neither read nor write a cache"), NULL},
+    {"tabs", 0, 0, G_OPTION_ARG_NONE, &uses_tabs, N_("Open each trace in a tab of its own, not all as one"),
+     NULL},
     {"version", 0, 0, G_OPTION_ARG_NONE, &shows_version, N_("Show the version"), NULL},
     {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths, NULL, NULL},
     {0},
@@ -29,10 +27,13 @@ static gboolean close_window(gpointer application)
 
 static void on_activate(GtkApplication *application)
 {
-    LcWindow *window = lc_window_new(application, no_cache, tick_ns);
+    LcWindow *window = lc_window_new(application, &load.options);
 
-    for (GStrv path = paths; path != NULL && *path != NULL; path++)
-        lc_window_open(window, *path);
+    if (paths != NULL)
+        lc_window_open_all(window, (const char *const *)paths, uses_tabs);
+
+    /* They are for these traces only. */
+    lc_read_options_clear(&load.options.read);
     gtk_window_present(GTK_WINDOW(window));
 
     /* Ctrl+C in the terminal, or a logout, keeps the work like any other way of closing. */
@@ -51,8 +52,8 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
 
     g_option_context_add_main_entries(context, options, GETTEXT_PACKAGE);
-    if (!g_option_context_parse(context, &argc, &argv, &error) ||
-        (time_unit != NULL && !lc_time_parse_tick(time_unit, &tick_ns, &error))) {
+    lc_load_arguments_add(&load, context);
+    if (!g_option_context_parse(context, &argc, &argv, &error) || !lc_load_arguments_check(&load, &error)) {
         g_printerr("lightcone-gui: %s\n", error->message);
         return 2;
     }

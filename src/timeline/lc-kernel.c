@@ -336,9 +336,13 @@ static void follow_changes(const LcKernel *kernel)
     for (guint i = 0; i < kernel->changes->len; i++)
         order[i] = (LcTimed){changes[i].time, i};
     lc_sort_timed(order, kernel->changes->len);
-    for (guint i = 0; i < kernel->changes->len; i++)
-        (changes[order[i].position].type == LC_KERNEL_SWITCH ? run : wake)(
-            kernel, &changes[order[i].position], states);
+    for (guint i = 0; i < kernel->changes->len; i++) {
+        const Change *change = &changes[order[i].position];
+
+        __builtin_prefetch(lc_timeline_item(
+            kernel->timeline, changes[order[MIN(i + 16, kernel->changes->len - 1)].position].ref));
+        (change->type == LC_KERNEL_SWITCH ? run : wake)(kernel, change, states);
+    }
 }
 
 static char *in_host(const LcKernel *kernel, const char *name)

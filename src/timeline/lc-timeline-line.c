@@ -113,6 +113,7 @@ typedef struct {
     guint32 next_slice; /* in the order: where the search for one has got to */
     GString *pairs;
     LcMap categories;
+    LcMap names;
 } Writing;
 
 static guint32 find_lane(Writing *writing, LcTrackType type, guint32 first, gint64 start)
@@ -200,6 +201,14 @@ static LcStringId find_slice(Writing *writing, guint32 rank, const LcItem *event
     return next ? next->name : 0;
 }
 
+/* The builder's strings are behind a lock. */
+static const char *name_slice(Writing *writing, LcStringId name)
+{
+    if (lc_map_get(&writing->names, name) == 0)
+        lc_map_set_pointer(&writing->names, name, lc_builder_string(writing->timeline->builder, name));
+    return lc_map_get_pointer(&writing->names, name);
+}
+
 static void add_event(Writing *writing, guint32 rank, const guint32 *numbers)
 {
     guint32 position = writing->sorted->order[rank];
@@ -221,7 +230,7 @@ static void add_event(Writing *writing, guint32 rank, const guint32 *numbers)
     event->line = site.line;
     event->arguments = -(gint64)item->text;
     if (slice != 0) {
-        lc_pairs_add(g_string_truncate(writing->pairs, 0), "slice", lc_builder_string(builder, slice));
+        lc_pairs_add(g_string_truncate(writing->pairs, 0), "slice", name_slice(writing, slice));
         lc_pairs_add_all(writing->pairs, lc_builder_kept(builder, item->text));
         lc_process_writer_attach(writing->writer, event, writing->pairs);
     }
@@ -278,10 +287,16 @@ void lc_timeline_write_line(const LcTimeline *timeline, const LcSortedLine *sort
     lc_track_writer_init(&writing.tracks, timeline->builder, writer->process, writer->scratch);
     for (LcTrackType type = 0; type < LC_N_TRACK_TYPES; type++)
         writing.lanes[type] = g_array_new(FALSE, FALSE, sizeof(Lane));
-    for (guint32 rank = 0; rank < writing.n_items && !lc_builder_is_aborted(timeline->builder); rank++)
+    for (guint32 rank = 0; rank < writing.n_items && !lc_builder_is_aborted(timeline->builder); rank++) {
+        const LcItem *ahead = &writing.items[sorted->order[MIN(rank + 16, writing.n_items - 1)]];
+
+        if (ahead->binding != LC_UNBOUND)
+            __builtin_prefetch(lc_builder_kept(timeline->builder, ahead->text));
         add_item(&writing, rank, numbers);
+    }
     lc_track_writer_finish(&writing.tracks, 0);
     for (LcTrackType type = 0; type < LC_N_TRACK_TYPES; type++)
         g_array_unref(writing.lanes[type]);
     lc_map_clear(&writing.categories, NULL);
+    lc_map_clear(&writing.names, NULL);
 }

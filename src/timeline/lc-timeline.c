@@ -196,12 +196,17 @@ static int compare_sizes(gconstpointer a, gconstpointer b, gpointer writing)
                              &(guint32){size_of(writing, *(const guint32 *)a)});
 }
 
-static gboolean has_contents(const LcTimelineLine *line)
+/* A line with only ends is dropped too, so they are reported here. */
+static gboolean has_contents(const LcTimeline *timeline, const LcTimelineLine *line)
 {
+    const LcItem *items = (const LcItem *)line->items->data;
+
     for (guint i = 0; i < line->items->len; i++) {
-        if (g_array_index(line->items, LcItem, i).type != LC_ITEM_NONE)
+        if (items[i].type != LC_ITEM_NONE && items[i].type != LC_ITEM_END)
             return TRUE;
     }
+    for (guint i = 0; i < line->items->len; i++)
+        lc_timeline_warn(timeline, LC_CAUSE_STRAY_END, items[i].name, items[i].type == LC_ITEM_END);
     return FALSE;
 }
 
@@ -272,7 +277,7 @@ void lc_timeline_finish(LcTimeline *timeline, LcProgress *progress)
     guint32 count = 0;
 
     for (guint32 line = 0; line < timeline->lines->len; line++) {
-        if (has_contents(lc_timeline_line(timeline, line)))
+        if (has_contents(timeline, lc_timeline_line(timeline, line)))
             lines[count++].line = line;
     }
     g_qsort_with_data(lines, (int)count, sizeof *lines, compare_lines, timeline);

@@ -44,6 +44,9 @@ LC_SIMD void lc_run_read(LcRun *run, const LcTrace *trace, const LcLens *lens, L
         for (guint i = 0; i < count; i++)
             run->traits[i] = lens->color_bits[values[i] * LC_N_KINDS + kinds[i]];
     }
+    for (guint i = 0; lens->hidden_categories != NULL && i < count; i++)
+        run->traits[i] =
+            lens->hidden_categories[lc_block_get(block, LC_COLUMN_CATEGORY, row + i)] ? 0 : run->traits[i];
 
     lc_block_unpack(block, LC_COLUMN_FLAGS, row, count, values);
     for (guint i = 0; i < count; i++) {
@@ -77,6 +80,14 @@ static void read_departures(const LcTrace *trace, LcAxis axis, LcArrival *arriva
         arrival->departure = lc_trace_cell(trace, arrival->sender, arrival->send, LC_COLUMN_START);
 }
 
+/* A message goes with the categories of its ends. */
+static inline gboolean is_filtered_out(const LcTrace *trace, const LcLens *lens, LcEventId send,
+                                       LcEventId receive)
+{
+    return G_UNLIKELY(lens->hidden_categories != NULL) && (!lc_lens_shows_category_of(lens, trace, send) ||
+                                                           !lc_lens_shows_category_of(lens, trace, receive));
+}
+
 LC_SIMD void lc_run_read_arrivals(const LcRun *run, const LcTrace *trace, const LcLens *lens, LcAxis axis,
                                   gint64 from, gint64 to, LcArrivals *arrivals)
 {
@@ -98,7 +109,8 @@ LC_SIMD void lc_run_read_arrivals(const LcRun *run, const LcTrace *trace, const 
         for (guint32 i = 0; i < links.count; i++) {
             LcEventId send = lc_links_at(&links, i);
 
-            if (lc_trace_is_event(trace, send)) {
+            if (lc_trace_is_event(trace, send) &&
+                !is_filtered_out(trace, lens, send, run->first + position)) {
                 guint32 sender = lc_trace_process_of(trace, send);
 
                 arrivals->items[count] = (LcArrival){

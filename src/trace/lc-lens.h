@@ -16,8 +16,9 @@ typedef enum {
 
 /* How a picture sees the trace. All zero is the plain lens, whose summaries a cache holds. */
 typedef struct {
-    const guint32 *row_of_process; /* LC_NO_ROW hides one; NULL for a row each, in order */
-    const guint16 *color_bits;     /* by call × LC_N_KINDS + kind; 0 hides; NULL for 1 << kind */
+    const guint32 *row_of_process;   /* LC_NO_ROW hides one; NULL for a row each, in order */
+    const guint16 *color_bits;       /* by call × LC_N_KINDS + kind; 0 hides; NULL for 1 << kind */
+    const guint8 *hidden_categories; /* a flag per string; or NULL */
     gboolean marks_site;
     LcStringId site_file;
     gint32 site_line;
@@ -26,6 +27,13 @@ typedef struct {
 static inline guint32 lc_lens_row(const LcLens *lens, guint32 process)
 {
     return lens->row_of_process ? lens->row_of_process[process] : process;
+}
+
+static inline gboolean lc_lens_shows_category_of(const LcLens *lens, const LcTrace *trace, LcEventId event)
+{
+    return lens->hidden_categories == NULL ||
+           !lens->hidden_categories[lc_trace_cell(trace, lc_trace_process_of(trace, event), event,
+                                                  LC_COLUMN_CATEGORY)];
 }
 
 #define LC_RUN_SHIFT 5

@@ -9,11 +9,13 @@ void lc_pairs_add(GString *pairs, const char *key, const char *value)
 
 void lc_pairs_add_all(GString *pairs, const char *more)
 {
+    const char *end = more;
     const char *key;
     const char *value;
 
-    while (lc_pairs_next(&more, &key, &value))
-        lc_pairs_add(pairs, key, value);
+    while (lc_pairs_next(&end, &key, &value))
+        continue;
+    g_string_append_len(pairs, more, end - more);
 }
 
 void lc_pairs_add_number(GString *pairs, const char *key, gint64 value)

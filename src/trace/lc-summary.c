@@ -245,8 +245,8 @@ static gboolean fill(LcSummary *summary, const LcLens *lens, LcProgress *progres
 
 gboolean lc_summary_is_stored(const LcTrace *trace, const LcLens *lens, LcAxis axis)
 {
-    return lens->row_of_process == NULL && lens->color_bits == NULL && !lens->marks_site &&
-           trace->sections[LC_SECTION_SUMMARIES + axis].size > 0;
+    return lens->row_of_process == NULL && lens->color_bits == NULL && lens->hidden_categories == NULL &&
+           !lens->marks_site && trace->sections[LC_SECTION_SUMMARIES + axis].size > 0;
 }
 
 LcSummary *lc_summary_new(LcTrace *trace, const LcLens *lens, LcAxis axis, LcProgress *progress,

@@ -101,12 +101,13 @@ void lc_driver_start_application(void)
 
 LcWindow *lc_driver_open_window(const char *path)
 {
-    LcWindow *window = lc_window_new(application, FALSE, 0);
+    static const LcLoadOptions options;
+    LcWindow *window = lc_window_new(application, &options);
 
     if (path != NULL)
         lc_window_open(window, path);
     gtk_window_present(GTK_WINDOW(window));
-    LC_WAIT(gtk_window_is_active(GTK_WINDOW(window)));
+    LC_WAIT(gtk_window_is_active(GTK_WINDOW(window)) || lc_driver_dialog(window) != NULL);
     return window;
 }
 

@@ -148,6 +148,14 @@ void lc_test_write(const char *path, gconstpointer bytes, gsize size)
     g_assert_no_errno(truncate(path, (off_t)size)); /* GLib 2.74 leaves what lay beyond */
 }
 
+const char *lc_test_text(const char *name, const char *text)
+{
+    g_autofree char *bytes = g_strdelimit(g_strdup(text), g_str_has_suffix(name, ".json") ? "'" : "", '"');
+
+    lc_test_write(lc_test_path(name), bytes, strlen(bytes));
+    return lc_test_path(name);
+}
+
 void lc_test_patch(const char *path, gsize offset, gconstpointer bytes, gsize size)
 {
     int fd = open(path, O_WRONLY | O_CLOEXEC);
@@ -233,4 +241,17 @@ void lc_test_expect(int status, const char *out, const char *format, ...)
     if (outcome.status != status || (out != NULL && strcmp(out, outcome.out) != 0))
         g_error("%s\nexpected status %d and:\n%s\ngot status %d and:\n%s\n%s", command, status,
                 out ? out : "(anything)", outcome.status, outcome.out, outcome.err);
+}
+
+void lc_test_expect_problem(int status, const char *part, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *command = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_auto(LcOutcome) outcome = lc_test_shell("%s", command);
+    lc_assert_contains(outcome.err, part);
+    g_assert_cmpint(outcome.status, ==, status);
 }

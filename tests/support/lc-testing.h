@@ -35,6 +35,9 @@ LcEventId lc_test_event(const LcTrace *trace, const char *name);
 GBytes *lc_test_read(const char *path);
 void lc_test_write(const char *path, gconstpointer bytes, gsize size);
 
+/* Writes a file in the scratch folder, and returns its path. In one named *.json, ' stands for ". */
+const char *lc_test_text(const char *name, const char *text);
+
 /* Overwrites bytes of a file in place. */
 void lc_test_patch(const char *path, gsize offset, gconstpointer bytes, gsize size);
 
@@ -58,6 +61,12 @@ LcOutcome lc_test_shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Asserts a command's exit status, and its standard output unless `out` is NULL. */
 void lc_test_expect(int status, const char *out, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Asserts that a command ends with that status, and that its standard error has this part. */
+void lc_test_expect_problem(int status, const char *part, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* To end a command: its rows without the header, with commas between these columns. */
+#define LC_COLUMNS(list) " | tail -n +2 | cut -f " list " | tr '\\t' ,"
 
 #define lc_assert_contains(text, part)                                    \
     G_STMT_START                                                          \
