@@ -116,11 +116,11 @@ static void test_help_examples(void)
 /* So does each command in the manual that reads a sample. */
 static void test_manual_examples(void)
 {
-    lc_test_expect(
-        0, NULL,
-        "cat '" SOURCE_FOLDER "/README.md' '" SOURCE_FOLDER
-        "'/doc/*.md | sed -n 's/^\\(\\$ \\)\\{0,1\\}\\(lightcone .*traces\\/\\(nope\\|mpi\\).*\\)/\\2/p' | "
-        "grep -v 'lightcone view' >examples && sh -e examples");
+    lc_test_expect(0, NULL,
+                   "cat '" SOURCE_FOLDER "/README.md' '" SOURCE_FOLDER
+                   "'/doc/*.md | sed -n 's/^\\(\\$ \\)\\{0,1\\}\\(lightcone "
+                   ".*traces\\/\\(nope\\|mpi\\|text\\).*\\)/\\2/p' | "
+                   "grep -v 'lightcone view' >examples && sh -e examples");
 }
 
 static void test_text_stays_text(void)
@@ -193,7 +193,7 @@ static void test_export_spares_the_trace(void)
     lc_test_expect(2, "", "lightcone export ring --to svg -o ring/trace.001");
     lc_test_expect(2, "", "tar cf ring.svg ring && lightcone export ring.svg -o ring.svg");
     lc_test_expect(
-        0, "", "ln -s ring/trace.001 link.svg && lightcone export ring -o link.svg && diff -r ring " RING);
+        0, "", "ln -s ring/trace.001 link.svg && ! lightcone export ring -o link.svg && diff -r ring " RING);
 }
 
 static void test_svg_stays_small(void)
