@@ -112,7 +112,9 @@ static void test_damage(void)
                    "4\n"
                    "5\n",
                    "for f in a b c; do lightcone info $f | grep ^events | cut -f 2; done");
-    lc_test_expect_problem(2, "box/", "echo 'event {' >>box/metadata; lightcone info box");
+    /* The library's parser leaks on a syntax error. */
+    lc_test_expect_problem(2, "box/",
+                           "echo 'event {' >>box/metadata; ASAN_OPTIONS=detect_leaks=0 lightcone info box");
     lc_test_expect_problem(2, "CTF 2, which needs babeltrace 2.1",
                            "printf '\\036{}' >box/metadata; lightcone info box");
     write_host(

@@ -660,7 +660,7 @@ static void test_pattern(void)
     g_assert_cmpstr(bench.session->name, ==, "lecture.txt + 1");
     g_assert_cmpint(bench.session->style.labels, ==, LC_LABELS_ALL);
     answer_chooser(bench.window, "ctrl+s", lc_test_path("both.lightcone"));
-    expect_text(bench.window, "Saved");
+    LC_WAIT(g_file_test(lc_test_path("both.lightcone"), G_FILE_TEST_EXISTS));
     lc_test_expect(0, "6\n", "lightcone info both.lightcone | grep ^processes | cut -f 2");
     lc_driver_close_window(bench.window);
 }

@@ -100,6 +100,7 @@ void lc_test_assert_converts(const char *path)
     g_assert_cmpuint(otf2->totals->n_blocked, ==, trace->totals->n_blocked);
     g_assert_cmpuint(otf2->totals->n_marks - otf2->totals->n_marks_of[LC_TRACK_SLICES], ==,
                      trace->totals->n_marks - trace->totals->n_marks_of[LC_TRACK_SLICES]);
-    g_assert_cmpuint(otf2->totals->n_marks_of[LC_TRACK_SLICES], >=, trace->totals->n_marks_of[LC_TRACK_SLICES]);
+    g_assert_cmpuint(otf2->totals->n_marks_of[LC_TRACK_SLICES], >=,
+                     trace->totals->n_marks_of[LC_TRACK_SLICES]);
 #endif
 }
