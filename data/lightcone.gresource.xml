@@ -7,6 +7,7 @@
     <file alias="gtk/menus.ui">ui/menus.ui</file>
     <file>ui/preferences.ui</file>
     <file>ui/problems-pane.ui</file>
+    <file>ui/report-pane.ui</file>
     <file>ui/properties-pane.ui</file>
     <file>ui/read-options.ui</file>
     <file>ui/search-bar.ui</file>

@@ -30,14 +30,22 @@ stored_sources = \
 	src/base/lc-xml.h \
 	src/clocks/lc-cone.c \
 	src/clocks/lc-cone.h \
+	src/clocks/lc-knowledge.c \
+	src/clocks/lc-knowledge.h \
 	src/clocks/lc-lamport.c \
 	src/clocks/lc-lamport.h \
 	src/clocks/lc-order.c \
 	src/clocks/lc-order.h \
+	src/clocks/lc-repair.c \
+	src/clocks/lc-repair.h \
+	src/clocks/lc-skew.c \
+	src/clocks/lc-skew.h \
 	src/clocks/lc-vector-text.c \
 	src/clocks/lc-vector-text.h \
 	src/clocks/lc-vector.c \
 	src/clocks/lc-vector.h \
+	src/clocks/lc-walk.c \
+	src/clocks/lc-walk.h \
 	src/formats/lc-archive.c \
 	src/formats/lc-archive.h \
 	src/formats/lc-call-stream.c \
@@ -110,6 +118,8 @@ stored_sources = \
 	src/loader/lc-cache.h \
 	src/loader/lc-loader.c \
 	src/loader/lc-loader.h \
+	src/loader/lc-normalize.c \
+	src/loader/lc-normalize.h \
 	src/timeline/lc-kernel.c \
 	src/timeline/lc-kernel.h \
 	src/timeline/lc-names.c \
@@ -161,19 +171,50 @@ stored_sources = \
 	src/trace/lc-warning.h
 
 derived_sources = \
+	src/analysis/lc-calls.c \
+	src/analysis/lc-calls.h \
+	src/analysis/lc-check-buffering.c \
+	src/analysis/lc-check-deadlocks.c \
+	src/analysis/lc-check-private.h \
+	src/analysis/lc-check.c \
+	src/analysis/lc-check.h \
+	src/analysis/lc-diff.c \
+	src/analysis/lc-diff.h \
 	src/analysis/lc-fields.c \
 	src/analysis/lc-fields.h \
 	src/analysis/lc-filter.c \
 	src/analysis/lc-filter.h \
+	src/analysis/lc-inbox.c \
+	src/analysis/lc-inbox.h \
+	src/analysis/lc-loose-ends.c \
+	src/analysis/lc-loose-ends.h \
 	src/analysis/lc-marks.c \
 	src/analysis/lc-marks.h \
+	src/analysis/lc-normal.c \
+	src/analysis/lc-normal.h \
 	src/analysis/lc-overview.c \
 	src/analysis/lc-overview.h \
+	src/analysis/lc-path.c \
+	src/analysis/lc-path.h \
+	src/analysis/lc-profile.c \
+	src/analysis/lc-profile.h \
 	src/analysis/lc-query-parse.c \
 	src/analysis/lc-query-run.c \
 	src/analysis/lc-query.h \
+	src/analysis/lc-races.c \
+	src/analysis/lc-races.h \
+	src/analysis/lc-report.c \
+	src/analysis/lc-report.h \
+	src/analysis/lc-stats.c \
+	src/analysis/lc-stats.h \
+	src/analysis/lc-tally.c \
+	src/analysis/lc-tally.h \
 	src/analysis/lc-time.c \
 	src/analysis/lc-time.h \
+	src/analysis/lc-waits.c \
+	src/analysis/lc-waits.h \
+	src/diagram/lc-charts.c \
+	src/diagram/lc-charts.h \
 	src/diagram/lc-export.c \
 	src/diagram/lc-export.h \
 	src/diagram/lc-frame.c \

@@ -11,6 +11,12 @@ nobase_dist_pkgdata_DATA = \
 	traces/mpi/hang/rank-2.lcrec \
 	traces/mpi/hang/rank-3.lcrec \
 	traces/mpi/hang/sources.lcsrc \
+	traces/mpi/imbalance.c \
+	traces/mpi/imbalance/rank-0.lcrec \
+	traces/mpi/imbalance/rank-1.lcrec \
+	traces/mpi/imbalance/rank-2.lcrec \
+	traces/mpi/imbalance/rank-3.lcrec \
+	traces/mpi/imbalance/sources.lcsrc \
 	traces/mpi/stencil.c \
 	traces/mpi/stencil/rank-0.lcrec \
 	traces/mpi/stencil/rank-1.lcrec \

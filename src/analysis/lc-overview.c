@@ -67,6 +67,11 @@ GArray *lc_overview_new(const LcTrace *trace)
            totals->has_time ? LC_WORD(trace->tick_ns > 0 ? "ns" : "ticks") : LC_NO_VALUE, NULL);
     add_time(facts, trace, "start", _("Start"), totals->first_time);
     add_time(facts, trace, "duration", _("Duration"), totals->last_time - totals->first_time);
+    add_unless_zero(facts, "backward", _("Ending before a cause"), totals->n_backward);
+    add_unless_zero(facts, "moved", _("Moved by clock repair"), totals->n_moved);
+    add_as(facts, "largest_move", _("Largest move"),
+           LC_NUMBER(lc_time_to_output(trace, totals->largest_move)),
+           totals->n_moved > 0 ? lc_time_format(trace, (double)totals->largest_move, 1) : NULL);
     add(facts, "complete", _("Complete"), LC_BOOLEAN(lc_trace_is_complete(trace)));
     return facts;
 }

@@ -56,3 +56,12 @@ gboolean lc_path_check_output(const char *output, const char *sources, GError **
     }
     return TRUE;
 }
+
+LcSink *lc_path_open_output(const char *output, const char *trace_path, GError **error)
+{
+    if (strcmp(output, "-") == 0)
+        return lc_sink_new_stdout();
+    return lc_path_check_output(output, strcmp(trace_path, "-") == 0 ? "/dev/stdin" : trace_path, error)
+               ? lc_sink_new_file(output, 0666, error)
+               : NULL;
+}

@@ -1,7 +1,7 @@
 /* Several traces that open as one have one path too: theirs, with line breaks between. */
 #pragma once
 
-#include "base/lc-base.h"
+#include "base/lc-sink.h"
 
 #define LC_PATH_JOINT "\n"
 
@@ -16,3 +16,6 @@ char *lc_paths_name(const char *path);
 
 /* Fails if `output` is anything but absent or a regular file, or if it is one of `sources`. */
 gboolean lc_path_check_output(const char *output, const char *sources, GError **error);
+
+/* A sink for `output`, which may be "-" but no part of the trace. */
+LcSink *lc_path_open_output(const char *output, const char *trace_path, GError **error);

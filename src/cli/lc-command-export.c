@@ -1,5 +1,7 @@
 #include "cli/lc-command.h"
 
+#include "analysis/lc-path.h"
+#include "analysis/lc-races.h"
 #include "base/lc-text.h"
 #include "diagram/lc-export.h"
 #include "diagram/lc-lanes.h"
@@ -14,6 +16,8 @@ static char *cone_event;
 static char *chain_events;
 static char *expanded_names;
 static char *scale_text;
+static gboolean with_races;
+static gboolean with_path;
 static LcExport export;
 static LcStyle style;
 static int axis = -1;
@@ -31,6 +35,9 @@ static const GOptionEntry options[] = {
      N_("EVENT")},
     {"chain", 0, 0, G_OPTION_ARG_FILENAME, &chain_events,
      N_("Draw the chain between two events, if there is one"), N_("A,B")},
+    {"races", 0, 0, G_OPTION_ARG_NONE, &with_races, N_("Draw the sends that wildcards could have taken"),
+     NULL},
+    {"path", 0, 0, G_OPTION_ARG_NONE, &with_path, N_("Highlight the critical path"), NULL},
     {"hide", 0, 0, G_OPTION_ARG_FILENAME, &hidden_names, N_("Leave out these kinds or calls, or messages"),
      N_("LIST")},
     {"mark", 0, 0, G_OPTION_ARG_FILENAME, &marker_names,
@@ -183,6 +190,40 @@ static gboolean select_events(LcOverlay *overlay, const LcWorkspace *workspace, 
     return TRUE;
 }
 
+typedef struct {
+    const LcEventSet *wanted;
+    GArray *arrows;
+} Rivalry;
+
+static gboolean add_rivals(const LcRace *race, gpointer data)
+{
+    const Rivalry *rivalry = data;
+
+    for (guint i = 0; i < race->n_rivals && lc_event_set_has(rivalry->wanted, race->event); i++)
+        g_array_append_vals(rivalry->arrows, &(LcEdge){race->rivals[i], race->event}, 1);
+    return rivalry->arrows->len < LC_MOST_FINDINGS;
+}
+
+static gboolean add_findings(LcOverlay *overlay, LcInvocation *invocation, GError **error)
+{
+    if (with_path &&
+        (overlay->path = lc_critical_path_find(invocation->trace, invocation->progress, error)) == NULL)
+        return FALSE;
+    if (!with_races)
+        return TRUE;
+
+    g_autoptr(LcLooseEnds) ends = lc_loose_ends_new(invocation->trace);
+    g_autoptr(LcEventSet) wanted = lc_invocation_select(invocation);
+    overlay->arrows = g_array_new(FALSE, FALSE, sizeof(LcEdge));
+    if (!lc_races_check_support(ends, error) ||
+        !lc_races_find(ends, G_MAXUINT, add_rivals, &(Rivalry){wanted, overlay->arrows}, invocation->progress,
+                       error))
+        return FALSE;
+    if (overlay->arrows->len >= LC_MOST_FINDINGS)
+        lc_print_problem(_("there are too many races to draw; choose fewer processes or a shorter range"));
+    return TRUE;
+}
+
 static gboolean run(LcInvocation *invocation, GError **error)
 {
     LcTrace *trace = invocation->trace;
@@ -203,7 +244,7 @@ static gboolean run(LcInvocation *invocation, GError **error)
             return FALSE;
     }
     if ((expanded_names != NULL && !expand(&workspace->style, trace, error)) ||
-        !select_events(&overlay, workspace, trace, error))
+        !select_events(&overlay, workspace, trace, error) || !add_findings(&overlay, invocation, error))
         return FALSE;
 
     g_autoptr(LcRows) rows = lc_workspace_get_rows(workspace, trace);
@@ -235,7 +276,7 @@ const LcCommand lc_command_export = {
                 "export traces/nope/ring -o ring.pdf --labels vector\n"
                 "export traces/nope/master-workers -o farm.png --axis physical --mark wildcard\n"
                 "export traces/nope/halo -o halo.dot --processes 0-2 --lamport 1..8",
-    .flags = LC_TAKES_TRACE | LC_TAKES_LOAD | LC_TAKES_FILTER,
+    .flags = LC_TAKES_TRACE | LC_TAKES_LOAD | LC_TAKES_FILTER | LC_REPAIRS_TIME,
     .options = options,
     .check = check,
     .run = run,

@@ -1,6 +1,6 @@
 #include "cli/lc-command.h"
 
-#include "formats/lc-hermes.h"
+#include "loader/lc-normalize.h"
 
 static char *output;
 static LcHermesOptions hermes;
@@ -8,10 +8,10 @@ static LcHermesOptions hermes;
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Write here (default: standard output)"),
      N_("FILE")},
-    {"convert-number", 0, 0, G_OPTION_ARG_NONE, &hermes.converts_numbers, N_("Write numbers in decimal"),
-     NULL},
+    {"convert-number", 0, 0, G_OPTION_ARG_NONE, &hermes.converts_numbers,
+     N_("In a Hermes trace, write numbers in decimal"), NULL},
     {"add-record-num", 0, 0, G_OPTION_ARG_NONE, &hermes.adds_record_numbers,
-     N_("Give each record its position"), NULL},
+     N_("In a Hermes trace, give each record its position"), NULL},
     {0},
 };
 
@@ -20,15 +20,18 @@ static gboolean run(LcInvocation *invocation, GError **error)
     const char *path = invocation->operands[0] ? invocation->operands[0] : "-";
 
     if (g_strv_length(invocation->operands) > 1)
-        return lc_fail(error, LC_ERROR_USAGE, _("usage: lightcone %s [OPTION…] %s"), "normalize", "[FILE]");
-    return lc_hermes_normalize(path, &hermes, output ? output : "-", error);
+        return lc_fail(error, LC_ERROR_USAGE, _("usage: lightcone %s [OPTION…] %s"), "normalize", "[TRACE]");
+    return lc_normalize(path, &invocation->load.options, &hermes, output ? output : "-", &invocation->trace,
+                        error);
 }
 
 const LcCommand lc_command_normalize = {
     .name = "normalize",
-    .usage = "[FILE]",
-    .summary = N_("Write a Hermes trace without its times and accidental ids"),
-    .examples = "normalize traces/text/hermes.json --convert-number",
+    .usage = "[TRACE]",
+    .summary = N_("Write a run without its times, addresses and accidental ids"),
+    .flags = LC_TAKES_LOAD,
+    .examples = "normalize traces/mpi/farm\n"
+                "normalize traces/text/hermes.json --convert-number",
     .options = options,
     .run = run,
 };

@@ -46,6 +46,16 @@ void lc_print_problem(const char *message)
     g_printerr("lightcone: %s\n", visible);
 }
 
+void lc_print_warnings(const LcTrace *trace)
+{
+    for (LcCause cause = 0; cause < LC_N_CAUSES; cause++) {
+        if (trace->totals->warnings[cause].count > 0) {
+            g_autofree char *text = lc_trace_describe_warning(trace, cause, TRUE);
+            lc_print_problem(text);
+        }
+    }
+}
+
 void lc_table_add_event(LcTable *table, const LcTrace *trace, LcEventId event)
 {
     lc_table_add(table, event == LC_NO_EVENT ? LC_NO_VALUE : LC_WORD(lc_trace_event_name(trace, event).text));
@@ -105,6 +115,7 @@ static gboolean parse_options(const LcCommand *command, char **arguments, Option
             g_option_context_add_main_entries(context, (GOptionEntry[]){shared[i].entry, {0}},
                                               GETTEXT_PACKAGE);
     }
+    invocation->load.options.repairs_time = (command->flags & LC_REPAIRS_TIME) != 0;
     if (command->flags & LC_TAKES_LOAD)
         lc_load_arguments_add(&invocation->load, context);
     if (!g_option_context_parse_strv(context, &copy, error) ||
@@ -212,11 +223,7 @@ int lc_command_main(const LcCommand *command, char **arguments)
     }
     if (invocation.trace == NULL)
         return invocation.status;
-    for (LcCause cause = 0; cause < LC_N_CAUSES; cause++) {
-        if (invocation.trace->totals->warnings[cause].count > 0) {
-            g_autofree char *text = lc_trace_describe_warning(invocation.trace, cause, TRUE);
-            lc_print_problem(text);
-        }
-    }
-    return lc_trace_is_complete(invocation.trace) ? LC_EXIT_DONE : LC_EXIT_DAMAGED;
+    lc_print_warnings(invocation.trace);
+    return invocation.status != LC_EXIT_DONE || lc_trace_is_complete(invocation.trace) ? invocation.status
+                                                                                       : LC_EXIT_DAMAGED;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/lc-query.h"
+#include "analysis/lc-report.h"
 #include "cli/lc-progress-bar.h"
 #include "cli/lc-table.h"
 #include "diagram/lc-workspace.h"
@@ -9,6 +10,7 @@
 
 typedef enum {
     LC_EXIT_DONE = 0,
+    LC_EXIT_FOUND = 1, /* a fault, or a difference */
     LC_EXIT_FAILED = 2,
     LC_EXIT_DAMAGED = 3,
     LC_EXIT_TIMED_OUT = 124,
@@ -22,6 +24,7 @@ typedef enum {
     LC_TAKES_FILTER = 1 << 3, /* --processes, --lamport, --time, --categories */
     LC_TAKES_WHERE = 1 << 4,  /* --where */
     LC_RUNS_COMMAND = 1 << 5, /* the operands, whose options are its own */
+    LC_REPAIRS_TIME = 1 << 6, /* unless --raw-time is given */
 } LcCommandFlags;
 
 typedef struct {
@@ -36,7 +39,7 @@ typedef struct {
     LcSink *out;
     LcProgressBar *bar;
     LcProgress *progress; /* NULL unless the bar shows */
-    int status;           /* of a command that was run */
+    int status;           /* to exit with, if not 0 */
 } LcInvocation;
 
 typedef struct {
@@ -53,7 +56,8 @@ typedef struct {
 
 extern const LcCommand lc_command_cache, lc_command_clocks, lc_command_cone, lc_command_convert,
     lc_command_events, lc_command_export, lc_command_info, lc_command_marks, lc_command_normalize,
-    lc_command_order, lc_command_record, lc_command_view;
+    lc_command_order, lc_command_record, lc_command_view, lc_command_check, lc_command_races,
+    lc_command_waits, lc_command_path, lc_command_stats, lc_command_diff;
 
 /* `arguments` start with the command's name. */
 int lc_command_main(const LcCommand *command, char **arguments);
@@ -65,3 +69,14 @@ LcEventSet *lc_invocation_select(LcInvocation *invocation);
 
 /* An event's name as a cell; empty for LC_NO_EVENT. */
 void lc_table_add_event(LcTable *table, const LcTrace *trace, LcEventId event);
+
+LcReport *lc_invocation_new_report(const LcInvocation *invocation);
+
+/* As a table, and its notes as problems. */
+void lc_invocation_print_report(LcInvocation *invocation, const LcReport *report);
+
+/* The same, but for people as a compiler's messages are; `if_none` then stands for no rows. */
+void lc_invocation_print_findings(LcInvocation *invocation, const LcReport *report, const char *if_none);
+
+/* Says what its load skipped or repaired. */
+void lc_print_warnings(const LcTrace *trace);

@@ -3,9 +3,10 @@
 #include <signal.h>
 
 static const LcCommand *const commands[] = {
-    &lc_command_record, &lc_command_info,    &lc_command_view,      &lc_command_export,
-    &lc_command_events, &lc_command_marks,   &lc_command_clocks,    &lc_command_order,
-    &lc_command_cone,   &lc_command_convert, &lc_command_normalize, &lc_command_cache,
+    &lc_command_record,  &lc_command_info,      &lc_command_view,  &lc_command_export, &lc_command_events,
+    &lc_command_marks,   &lc_command_clocks,    &lc_command_order, &lc_command_cone,   &lc_command_check,
+    &lc_command_races,   &lc_command_waits,     &lc_command_path,  &lc_command_stats,  &lc_command_diff,
+    &lc_command_convert, &lc_command_normalize, &lc_command_cache,
 };
 
 static void print_help(void (*print)(const char *, ...))

@@ -158,7 +158,9 @@ static gboolean write_svg(LcExport *export, LcSink *sink, GError **error)
 {
     for (LcDetail detail = lc_detail_export;; export->scale /= G_SQRT2) {
         g_autoptr(LcFrame) frame = lc_export_build_frame(export, &detail, error);
-        g_autoptr(GBytes) svg = frame ? lc_paint_svg(frame, export->scene, LC_EXPORT_MAX_SVG_BYTES) : NULL;
+        g_autoptr(GBytes) svg = frame ? lc_paint_svg(frame, export->scene->trace, _("Space-time diagram"),
+                                                     LC_EXPORT_MAX_SVG_BYTES)
+                                      : NULL;
 
         if (svg != NULL)
             lc_sink_write(sink, g_bytes_get_data(svg, NULL), g_bytes_get_size(svg));
@@ -225,25 +227,11 @@ static gboolean write_graph(const LcExport *export, LcSink *sink, GError **error
         sink, scene, export->overlay, events, export->progress, error);
 }
 
-static gboolean check_target(const LcTrace *trace, const char *path, GError **error)
-{
-    for (guint32 p = 0; p < trace->totals->n_processes; p++) {
-        if (p > 0 && trace->processes[p].file == trace->processes[p - 1].file)
-            continue;
-
-        g_autofree char *file =
-            g_build_filename(trace->folder, lc_trace_string(trace, trace->processes[p].file), NULL);
-        if (!lc_path_check_output(path, file, error))
-            return FALSE;
-    }
-    return lc_path_check_output(path, trace->path, error);
-}
-
 gboolean lc_export_write(LcExport *export, const char *path, GError **error)
 {
     gboolean is_stdout = strcmp(path, "-") == 0;
 
-    if (!is_stdout && !check_target(export->scene->trace, path, error))
+    if (!is_stdout && !lc_trace_check_output(export->scene->trace, path, error))
         return FALSE;
 
     g_autoptr(LcSink) sink = is_stdout ? lc_sink_new_stdout() : lc_sink_new_file(path, 0666, error);

@@ -1,9 +1,12 @@
-/* The selection, its partners and chain, and bookmarks. They show at every zoom. */
+/* The selection, its partners and chain, bookmarks, and what analyses found. They show at every zoom. */
 #include "diagram/lc-layout.h"
 
+#include "analysis/lc-profile.h"
 #include "diagram/lc-lanes.h"
+#include "trace/lc-edges.h"
 
 #define BOLD_LINE 2.0F
+#define PATH_LINE 5.0F
 #define MOST_PARTNERS 200U
 #define MOST_SPANS_WITH_PARTNERS 8U
 
@@ -65,14 +68,14 @@ static void add_outline(const LcLayout *layout, LcEventSpan span, const char *ro
               span.first == span.last ? 1.5F : 1);
 }
 
-static void add_bold_arrow(const LcLayout *layout, LcEventId from, LcEventId to, const char *role)
+static LcShape *add_bold_arrow(const LcLayout *layout, LcEventId from, LcEventId to, const char *role)
 {
     LcPoint start;
     LcPoint end;
     LcPoint unused;
 
     if (!locate(layout, from, &start, &unused) || !locate(layout, to, &unused, &end))
-        return;
+        return NULL;
 
     LcShape *arrow =
         lc_layout_add_arrow(layout, layout->frame->shapes, role, layout->scene->theme->selection, start, end);
@@ -80,6 +83,7 @@ static void add_bold_arrow(const LcLayout *layout, LcEventId from, LcEventId to,
         arrow->size = layout->viewport->row_height < 3 ? 1.25F : BOLD_LINE;
         arrow->head *= 1.3F;
     }
+    return arrow;
 }
 
 static void add_partners(const LcLayout *layout, LcEventId event)
@@ -119,6 +123,92 @@ static void add_chain(const LcLayout *layout, const GArray *chain)
     }
 }
 
+/* How many steps of the path begin left of `x`. */
+static guint count_steps_before(const LcLayout *layout, const GArray *path, double x)
+{
+    guint low = 0;
+
+    for (guint high = path->len; low < high;) {
+        guint middle = (low + high) / 2;
+
+        if (lc_viewport_x(layout->viewport,
+                          lc_scene_place(layout->scene, g_array_index(path, LcStretch, middle).first).start) <
+            x)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The path is a broad stroke. Of very many steps it joins a sample. */
+static void add_path(const LcLayout *layout, const GArray *path)
+{
+    guint first = count_steps_before(layout, path, 0);
+    guint end = MIN(count_steps_before(layout, path, layout->viewport->width) + 2, path->len);
+    LcColor color = lc_color_with_alpha(layout->scene->theme->wildcard, 0.55);
+    LcPoint before = {NAN, NAN};
+
+    first -= MIN(first, 2);
+    for (guint i = first; i < end; i += 1 + (end - first) / LC_MOST_FINDINGS) {
+        const LcStretch *step = &g_array_index(path, LcStretch, i);
+        LcPoint points[3] = {before};
+        LcPoint unused;
+
+        before.x = NAN;
+        if (!locate(layout, step->first, &points[1], &unused) ||
+            !locate(layout, step->end - 1, &points[2], &unused))
+            continue;
+        if (layout->scene->axis == LC_AXIS_PHYSICAL) {
+            points[1].x = lc_layout_x(layout, step->from);
+            points[2].x = lc_layout_x(layout, step->to);
+        }
+        for (int part = isnan(points[0].x) != 0; part < 2; part++) {
+            LcShape *line =
+                hypot(points[part].x - points[part + 1].x, points[part].y - points[part + 1].y) >= 1
+                    ? lc_layout_add_arrow(layout, layout->frame->shapes, "critical-path", color, points[part],
+                                          points[part + 1])
+                    : NULL;
+
+            if (line != NULL) {
+                line->size = layout->viewport->row_height < 3 ? BOLD_LINE : PATH_LINE;
+                line->head = line->bend = 0;
+            }
+        }
+        before = points[2];
+    }
+}
+
+static void add_findings(const LcLayout *layout)
+{
+    const LcOverlay *overlay = layout->overlay;
+    const LcTheme *theme = layout->scene->theme;
+
+    if (overlay->path != NULL)
+        add_path(layout, overlay->path);
+    for (guint i = 0; overlay->differences != NULL && i < overlay->differences->len; i++) {
+        LcEventId event = g_array_index(overlay->differences, LcEventId, i);
+
+        add_outline(
+            layout,
+            (LcEventSpan){
+                event,
+                lc_process_end(&layout->trace->processes[lc_trace_process_of(layout->trace, event)]) - 1},
+            "difference", theme->mismatch);
+    }
+    for (guint i = 0, n_drawn = 0;
+         overlay->arrows != NULL && i < overlay->arrows->len && n_drawn < LC_MOST_FINDINGS; i++) {
+        LcEdge edge = g_array_index(overlay->arrows, LcEdge, i);
+        LcShape *arrow = add_bold_arrow(layout, edge.from, edge.to, "rival");
+
+        if (arrow != NULL) {
+            arrow->color = theme->wildcard;
+            arrow->dash = LC_UNCERTAIN_DASH;
+            n_drawn++;
+        }
+    }
+}
+
 static void outline_mark(const LcLayout *layout, LcMarkRef selected)
 {
     const LcScene *scene = layout->scene;
@@ -148,6 +238,7 @@ void lc_layout_add_overlay(const LcLayout *layout)
     const LcOverlay *overlay = layout->overlay;
     const LcTheme *theme = layout->scene->theme;
 
+    add_findings(layout);
     if (overlay->mark.track != NULL)
         outline_mark(layout, overlay->mark);
     if (overlay->chain != NULL)

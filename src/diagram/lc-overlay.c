@@ -82,6 +82,9 @@ void lc_overlay_copy(LcOverlay *copy, const LcOverlay *overlay)
     copy->selection = overlay->selection ? g_array_ref(overlay->selection) : NULL;
     copy->matches = overlay->matches ? lc_event_set_ref(overlay->matches) : NULL;
     copy->mark = overlay->mark;
+    copy->arrows = overlay->arrows ? g_array_ref(overlay->arrows) : NULL;
+    copy->path = overlay->path ? g_array_ref(overlay->path) : NULL;
+    copy->differences = overlay->differences ? g_array_ref(overlay->differences) : NULL;
     copy->chain = overlay->chain ? g_array_ref(overlay->chain) : NULL;
     copy->bookmarks = overlay->bookmarks ? g_array_ref(overlay->bookmarks) : NULL;
 }
@@ -92,5 +95,8 @@ void lc_overlay_clear(LcOverlay *overlay)
     g_clear_pointer(&overlay->selection, g_array_unref);
     g_clear_pointer(&overlay->chain, g_array_unref);
     g_clear_pointer(&overlay->bookmarks, g_array_unref);
+    g_clear_pointer(&overlay->arrows, g_array_unref);
+    g_clear_pointer(&overlay->path, g_array_unref);
+    g_clear_pointer(&overlay->differences, g_array_unref);
     g_clear_pointer(&overlay->matches, lc_event_set_unref);
 }

@@ -23,6 +23,9 @@ typedef struct {
     LcEventId last;
 } LcEventSpan;
 
+/* The most arrows, and steps of a path, in one picture. */
+#define LC_MOST_FINDINGS 4000U
+
 /* Each member may be NULL. The arrays are shared, so replace them rather than change them. */
 typedef struct {
     LcPlacedCone *cone;
@@ -30,6 +33,9 @@ typedef struct {
     GArray *chain;       /* of LcHop */
     GArray *bookmarks;   /* of LcEventId */
     LcEventSet *matches; /* of a search */
+    GArray *arrows;      /* of LcEdge: messages that might have been, or were waited for */
+    GArray *path;        /* of LcStretch: the critical path */
+    GArray *differences; /* of LcEventId: from each on, its process differs from another run's */
     LcMarkRef mark;      /* that is selected */
 } LcOverlay;
 

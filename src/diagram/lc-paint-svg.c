@@ -231,15 +231,15 @@ static void paint_shape(const Painter *painter, const LcShape *shape)
     lc_xml_text(painter->xml, "\n");
 }
 
-GBytes *lc_paint_svg(const LcFrame *frame, const LcScene *scene, gsize max_size)
+GBytes *lc_paint_svg(const LcFrame *frame, const LcTrace *trace, const char *subject, gsize max_size)
 {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_autoptr(GString) text = g_string_new(NULL);
     g_autofree char *view_box = g_strdup_printf("0 0 %d %d", frame->width, frame->height);
-    g_autofree char *name = g_path_get_basename(scene->trace->path);
+    g_autofree char *name = g_path_get_basename(trace->path);
     g_autofree char *visible_name = lc_text_visible(name);
-    g_autofree char *description = g_strdup_printf(_("Space-time diagram of %s"), visible_name);
-    Painter painter = {lc_xml_new_for_bytes(bytes), frame, scene->trace, text};
+    g_autofree char *description = g_strdup_printf("%s: %s", subject, visible_name);
+    Painter painter = {lc_xml_new_for_bytes(bytes), frame, trace, text};
 
     lc_xml_open(painter.xml, "svg", "xmlns", "http://www.w3.org/2000/svg", "xmlns:xlink",
                 "http://www.w3.org/1999/xlink", "viewBox", view_box, "font-family", "sans-serif",

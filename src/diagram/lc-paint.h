@@ -16,7 +16,7 @@ void lc_paint_set_text(PangoLayout *layout, const char *text, double size);
 cairo_surface_t *lc_paint_wrap_image(const LcFrame *frame);
 
 /* Returns the document, or NULL if it would be longer than `max_size`. */
-GBytes *lc_paint_svg(const LcFrame *frame, const LcScene *scene, gsize max_size);
+GBytes *lc_paint_svg(const LcFrame *frame, const LcTrace *trace, const char *subject, gsize max_size);
 
 /* For the window: straight into pixels, many times faster than cairo strokes lines. It keeps the
  * pixels of glyphs and texts between frames. */

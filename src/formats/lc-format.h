@@ -58,7 +58,7 @@ typedef struct LcFormat {
     /* Returns FALSE if the file is no trace after all. */
     gboolean (*import)(LcImport *import, LcInput *input);
 
-    /* Runs after `read`, to add or check edges. */
+    /* Runs after `read`, to add the edges. May be NULL. */
     void (*match)(LcTrace *trace);
 
     /* One of the two creates the path, and never replaces anything. */

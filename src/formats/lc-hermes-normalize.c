@@ -249,7 +249,15 @@ typedef struct {
 static gboolean take_text(LcInput *input, gpointer data)
 {
     lc_input_skip_byte_order_mark(input);
-    ((Reading *)data)->text = lc_input_read_all(input, LC_JSON_PADDING);
+    lc_input_has(input, LC_HEAD_SIZE);
+
+    const char *head = (const char *)input->next;
+    const char *end = head + MIN((gsize)(input->end - input->next), LC_HEAD_SIZE);
+    const char *first = lc_skip_space(head, end);
+    if (first < end && *first == '{' &&
+        (LC_FIND(head, end, "\"trace\"") || LC_FIND(head, end, "\"globalObjID\"")) &&
+        !LC_FIND(head, end, "\"traceEvents\""))
+        ((Reading *)data)->text = lc_input_read_all(input, LC_JSON_PADDING);
     return FALSE;
 }
 
@@ -260,13 +268,10 @@ static gboolean unpack_text(LcInput *input, guint worker G_GNUC_UNUSED, gpointer
     return FALSE;
 }
 
-static GString *read_text(const char *path, GError **error)
+static GString *read_text(LcSource *source, const char *path, GError **error)
 {
-    g_autoptr(LcSource) source = lc_source_open(path, error);
     Reading reading = {0};
 
-    if (source == NULL)
-        return NULL;
     lc_import_select(source);
     if (source->chosen_file != NULL)
         lc_source_read_one(source, source->chosen_file, unpack_text, &reading, NULL);
@@ -275,13 +280,15 @@ static GString *read_text(const char *path, GError **error)
     g_autoptr(GString) text = reading.text;
     if (text != NULL && failure == NULL)
         return g_steal_pointer(&text);
-    lc_fail(error, LC_ERROR_UNREADABLE, "%s: %s", path, failure ? failure : _("not a Hermes synth trace"));
+    lc_fail(error, failure ? LC_ERROR_UNREADABLE : LC_ERROR_UNKNOWN_FORMAT, "%s: %s", path,
+            failure ? failure : _("not a Hermes synth trace"));
     return NULL;
 }
 
-static gboolean print_trace(const char *path, const LcHermesOptions *options, LcSink *out, GError **error)
+static gboolean print_trace(LcSource *source, const char *path, const LcHermesOptions *options, LcSink *out,
+                            GError **error)
 {
-    g_autoptr(GString) text = read_text(path, error);
+    g_autoptr(GString) text = read_text(source, path, error);
     g_autoptr(LcJsonParser) parser = lc_json_parser_new();
     const LcJson *root = text ? lc_json_parse(parser, text->str, text->len, LC_HERMES_MAX_DEPTH, TRUE) : NULL;
     const LcJson *global = lc_json_member(root, "globalObjID");
@@ -311,14 +318,10 @@ static gboolean print_trace(const char *path, const LcHermesOptions *options, Lc
                    _("the Hermes trace is cut off, or is not valid JSON in UTF-8"));
 }
 
-gboolean lc_hermes_normalize(const char *path, const LcHermesOptions *options, const char *output,
-                             GError **error)
+gboolean lc_hermes_normalize(LcSource *source, const char *path, const LcHermesOptions *options,
+                             const char *output, GError **error)
 {
-    if (strcmp(output, "-") != 0 &&
-        !lc_path_check_output(output, strcmp(path, "-") == 0 ? "/dev/stdin" : path, error))
-        return FALSE;
+    g_autoptr(LcSink) out = lc_path_open_output(output, path, error);
 
-    g_autoptr(LcSink) out =
-        strcmp(output, "-") == 0 ? lc_sink_new_stdout() : lc_sink_new_file(output, 0666, error);
-    return out != NULL && print_trace(path, options, out, error) && lc_sink_commit(out, error);
+    return out != NULL && print_trace(source, path, options, out, error) && lc_sink_commit(out, error);
 }

@@ -14,6 +14,6 @@ typedef struct {
 } LcHermesOptions;
 
 /* Writes the trace without its times and with its ids renumbered, as Hermes' own script does.
- * `output` may be "-", but not the trace. */
-gboolean lc_hermes_normalize(const char *path, const LcHermesOptions *options, const char *output,
-                             GError **error);
+ * `output` may be "-", but not the trace. Any other file gives LC_ERROR_UNKNOWN_FORMAT. */
+gboolean lc_hermes_normalize(LcSource *source, const char *path, const LcHermesOptions *options,
+                             const char *output, GError **error);

@@ -21,7 +21,9 @@ gui_sources = \
 	src/gui/lc-processes-pane.c \
 	src/gui/lc-properties-pane.c \
 	src/gui/lc-read-dialog.c \
+	src/gui/lc-report-pane.c \
 	src/gui/lc-search-bar.c \
+	src/gui/lc-session-compare.c \
 	src/gui/lc-session-keep.c \
 	src/gui/lc-session-search.c \
 	src/gui/lc-session-select.c \
@@ -31,6 +33,7 @@ gui_sources = \
 	src/gui/lc-settings.c \
 	src/gui/lc-settings.h \
 	src/gui/lc-source-pane.c \
+	src/gui/lc-stats-pane.c \
 	src/gui/lc-status-bar.c \
 	src/gui/lc-trace-actions.c \
 	src/gui/lc-trace-actions.h \

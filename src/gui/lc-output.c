@@ -5,8 +5,9 @@
 #include "base/lc-text.h"
 #include "diagram/lc-export.h"
 #include "formats/lc-format.h"
-#include "formats/lc-hermes.h"
+#include "gui/lc-pane.h"
 #include "gui/lc-widgets.h"
+#include "loader/lc-normalize.h"
 
 #include <math.h>
 
@@ -64,7 +65,7 @@ static gboolean convert(Output *output, LcProgress *progress, GError **error)
 
     g_autoptr(LcEventSet) events = is_filtered ? lc_query_run(scene->trace, NULL, &filter, progress) : NULL;
     return lc_progress_check(progress, error) &&
-           lc_format_write(output->format, scene->trace,
+           lc_format_write(output->format, scene->trace->raw ? scene->trace->raw : scene->trace,
                            (LcConversion){.path = output->path,
                                           .progress = progress,
                                           .filter = is_filtered ? &filter : NULL,
@@ -223,7 +224,7 @@ static gboolean write_normalized(gpointer data, LcProgress *progress G_GNUC_UNUS
 {
     const Output *output = data;
 
-    return lc_hermes_normalize(output->export.scene->trace->path, &(LcHermesOptions){0}, output->path, error);
+    return lc_normalize_trace(output->export.scene->trace, output->path, error);
 }
 
 static void normalize_to(gpointer session, const char *path)
@@ -238,6 +239,13 @@ void lc_output_normalize(GtkWindow *window, LcSession *session)
     lc_file_chooser_run(saver_new(window, session, _("Save Normalized"), "-normalized.txt", _("Text"),
                                   (const char *[]){"txt", "json", NULL}),
                         normalize_to, session);
+}
+
+void lc_output_export_stats(GtkWindow *window, LcSession *session)
+{
+    lc_file_chooser_run(saver_new(window, session, _("Export Statistics"), "-statistics.svg", "SVG",
+                                  (const char *[]){"svg", NULL}),
+                        lc_stats_pane_write, session);
 }
 
 static gboolean build_frame(gpointer data, LcProgress *progress, GError **error)

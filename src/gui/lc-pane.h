@@ -42,10 +42,18 @@ LC_DECLARE_PANE(LcOverviewStrip, lc_overview_strip, OVERVIEW_STRIP)
 LC_DECLARE_PANE(LcProblemsPane, lc_problems_pane, PROBLEMS_PANE)
 LC_DECLARE_PANE(LcProcessesPane, lc_processes_pane, PROCESSES_PANE)
 LC_DECLARE_PANE(LcPropertiesPane, lc_properties_pane, PROPERTIES_PANE)
+LC_DECLARE_PANE(LcReportPane, lc_report_pane, REPORT_PANE)
 LC_DECLARE_PANE(LcSearchBar, lc_search_bar, SEARCH_BAR)
 LC_DECLARE_PANE(LcSourcePane, lc_source_pane, SOURCE_PANE)
+LC_DECLARE_PANE(LcStatsPane, lc_stats_pane, STATS_PANE)
 LC_DECLARE_PANE(LcStatusBar, lc_status_bar, STATUS_BAR)
 LC_DECLARE_PANE(LcTraceView, lc_trace_view, TRACE_VIEW)
 
 /* For the Events pane's scroll bars. */
 GtkAdjustment *lc_event_table_get_adjustment(LcEventTable *table, GtkOrientation orientation);
+
+/* Asks for a run to compare with. */
+void lc_report_pane_choose_other(GtkWindow *window, LcSession *session);
+
+/* Writes as SVG what the Statistics pane shows of a session. */
+void lc_stats_pane_write(gpointer session, const char *path);

@@ -93,6 +93,7 @@ static void set_selection(LcSession *session, GArray *spans, LcEventId focus)
     static const LcTaskType type = {follow_selection, show_findings, findings_free};
 
     session->mark.track = NULL;
+    g_clear_pointer(&session->answers.arrows, g_array_unref);
     g_array_unref(session->selection);
     session->selection = spans;
     session->focus = focus;
@@ -233,8 +234,20 @@ void lc_session_get_overlay(LcSession *session, LcOverlay *overlay)
         .selection = session->selection,
         .bookmarks = bookmarks,
         .matches = session->matches,
+        .arrows = session->answers.arrows,
+        .path = session->answers.path,
+        .differences = session->answers.differences,
         .mark = session->mark,
     };
 
     lc_overlay_copy(overlay, &borrowed);
+}
+
+void lc_session_set_answer(LcSession *session, GArray **member, GArray *array)
+{
+    g_autoptr(GArray) old = *member;
+
+    *member = array ? g_array_ref(array) : NULL;
+    if (old != array)
+        lc_session_emit(session, LC_CHANGED_FINDINGS);
 }

@@ -14,7 +14,7 @@ void lc_session_emit(LcSession *session, LcChanges changes)
 {
     if (changes & (LC_CHANGED_SCENE | LC_CHANGED_VIEWPORT | LC_CHANGED_SELECTION | LC_CHANGED_BOOKMARKS))
         lc_session_keep_soon(session);
-    if (session->trace != NULL && session->trace->lost && session->failure == NULL) {
+    if (session->trace != NULL && !lc_trace_check(session->trace, NULL) && session->failure == NULL) {
         g_autoptr(GError) error = NULL;
 
         lc_trace_check(session->trace, &error);
@@ -173,6 +173,7 @@ static void drop_trace(LcSession *session)
     g_clear_pointer(&session->matches, lc_event_set_unref);
     g_clear_pointer(&session->failure, g_free);
     lc_overlay_clear(&session->findings);
+    lc_overlay_clear(&session->answers);
     lc_style_clear(&session->style);
     session->n_chosen = 0;
     session->mark.track = NULL;
@@ -257,6 +258,7 @@ static void start_load(LcSession *session, LcWorkspace *workspace, const LcReadO
     Load *load = g_new0(Load, 1);
 
     load->path = g_strdup(session->path);
+    load->options.repairs_time = session->repairs_time;
     load->options.no_cache = session->no_cache || !g_settings_get_boolean(lc_settings(), "use-cache");
     load->options.tick_ns =
         workspace != NULL && workspace->tick_ns > 0 && session->trace != NULL ? 0 : session->tick_ns;
@@ -307,6 +309,7 @@ LcSession *lc_session_new(const char *path, LcWorkspace *workspace, const LcLoad
     session->path = g_strdup(path);
     session->name = lc_paths_name(path);
     session->no_cache = options->no_cache;
+    session->repairs_time = options->repairs_time;
     session->tick_ns = options->tick_ns;
     lc_read_options_fill(&session->read, &options->read);
     g_signal_connect_object(gtk_settings_get_default(), "notify", G_CALLBACK(follow_theme), session,
@@ -317,6 +320,7 @@ LcSession *lc_session_new(const char *path, LcWorkspace *workspace, const LcLoad
 
 void lc_session_close(LcSession *session)
 {
+    lc_session_compare(session, NULL);
     if (session->save_timer != 0)
         lc_session_keep_now(session);
     session->keeps_work = FALSE;

@@ -16,7 +16,8 @@ typedef enum {
     LC_CHANGED_BOOKMARKS = 1 << 6,
     LC_CHANGED_ACTIVITY = 1 << 7, /* background work began or ended */
     LC_CHANGED_HINT = 1 << 8,
-    LC_CHANGED_ALL = (1 << 9) - 1,
+    LC_CHANGED_OTHER = 1 << 9, /* the run to compare with, or its trace */
+    LC_CHANGED_ALL = (1 << 10) - 1,
 } LcChanges;
 
 /* A frame costs some time per process, so beyond this many it is built on another thread. */
@@ -47,6 +48,7 @@ struct _LcSession {
     char *path; /* of the trace's folder or archive */
     char *name; /* safe to show */
     gboolean no_cache;
+    gboolean repairs_time;
     double tick_ns;
     LcReadOptions read;
     LcTrace *trace;         /* NULL until loaded */
@@ -74,6 +76,9 @@ struct _LcSession {
     LcRelation relation;
     LcEventSet *same_line; /* the events at the source line of one that was selected */
 
+    LcOverlay answers; /* the arrows, path and differences that the analysis panes show */
+    LcSession *other;  /* the run that this one is compared with, or NULL */
+
     char *search;
     char *search_failure;
     LcEventSet *matches; /* NULL without a search */
@@ -85,6 +90,7 @@ struct _LcSession {
     /* Private to lc-session*.c. */
     LcJob jobs[LC_N_JOBS];
     GArray *touched_bookmarks; /* the places of those changed since the last save */
+    gboolean is_following;     /* the view of the run that it is linked with */
     gboolean keeps_work;
     gboolean has_failed_to_keep;
     gboolean jumps_to_match;
@@ -157,6 +163,12 @@ LcEventId lc_session_single_event(LcSession *session);
 
 /* What to draw over the scene. */
 void lc_session_get_overlay(LcSession *session, LcOverlay *overlay);
+
+/* Replaces a member of `answers`. `array` may be NULL. */
+void lc_session_set_answer(LcSession *session, GArray **member, GArray *array);
+
+/* Opens another run as `other`, and links the two views. NULL ends the comparison. */
+void lc_session_compare(LcSession *session, const char *path);
 
 void lc_session_search(LcSession *session, const char *text);
 

@@ -2,6 +2,7 @@
 
 #include "analysis/lc-time.h"
 #include "base/lc-text.h"
+#include "gui/lc-pane.h"
 
 #define KEY_ZOOM 1.6
 
@@ -172,6 +173,8 @@ static const struct {
     {"export-all", TRACE, NULL, export_all},
     {"save-workspace", TRACE, NULL, lc_output_save_workspace},
     {"normalize", TRACE, NULL, lc_output_normalize},
+    {"export-stats", TRACE, NULL, lc_output_export_stats},
+    {"compare", TRACE, NULL, lc_report_pane_choose_other},
     {"read-options", SESSION, NULL, lc_read_dialog_show},
     {"copy", TRACE, NULL, lc_output_copy},
     {"print", TRACE, NULL, lc_output_print},

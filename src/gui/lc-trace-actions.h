@@ -13,6 +13,7 @@ void lc_trace_actions_set_session(LcTraceActions *actions, LcSession *session);
 void lc_output_export(GtkWindow *window, LcSession *session, gboolean whole_trace);
 void lc_output_save_workspace(GtkWindow *window, LcSession *session);
 void lc_output_convert(GtkWindow *window, LcSession *session, const char *format_name);
+void lc_output_export_stats(GtkWindow *window, LcSession *session);
 void lc_output_normalize(GtkWindow *window, LcSession *session);
 void lc_output_copy(GtkWindow *window, LcSession *session);
 void lc_output_print(GtkWindow *window, LcSession *session);

@@ -14,6 +14,9 @@ struct _LcTraceView {
     GtkProgressBar *progress;
     GtkLabel *failure;
     GtkWidget *ask;
+    GtkWidget *other_side;
+    GtkLabel *other_name;
+    LcPane *other_diagram;
     gboolean has_asked;
     guint progress_timer;
     gboolean is_updating;
@@ -77,8 +80,17 @@ static void show_page(LcTraceView *view, const LcSession *session)
         gtk_widget_grab_focus(view->diagram);
 }
 
+static void show_other(LcTraceView *view, LcSession *other)
+{
+    gtk_widget_set_visible(view->other_side, other != NULL && other->trace != NULL);
+    gtk_label_set_text(view->other_name, other ? other->name : "");
+    lc_pane_set_session(view->other_diagram, other != NULL && other->trace != NULL ? other : NULL);
+}
+
 static void lc_trace_view_update(LcPane *pane, LcSession *session, LcChanges changes)
 {
+    if (session != NULL && (changes & LC_CHANGED_OTHER))
+        show_other(LC_TRACE_VIEW(pane), session->other);
     if (session != NULL && (changes & LC_CHANGED_TRACE))
         show_page(LC_TRACE_VIEW(pane), session);
     if (session != NULL && lc_pane_get_loaded(pane) != NULL)
@@ -106,7 +118,7 @@ static void lc_trace_view_class_init(LcTraceViewClass *klass)
     G_OBJECT_CLASS(klass)->dispose = lc_trace_view_dispose;
     widget_class->grab_focus = lc_trace_view_grab_focus;
     LC_PANE_CLASS(klass)->update = lc_trace_view_update;
-    LC_PANE_CLASS(klass)->interests = LC_CHANGED_VIEWPORT;
+    LC_PANE_CLASS(klass)->interests = LC_CHANGED_VIEWPORT | LC_CHANGED_OTHER;
     lc_pane_class_use_template(klass, LC_RESOURCE("ui/trace-view.ui"));
     gtk_widget_class_bind_template_child(widget_class, LcTraceView, stack);
     gtk_widget_class_bind_template_child(widget_class, LcTraceView, diagram);
@@ -116,6 +128,9 @@ static void lc_trace_view_class_init(LcTraceViewClass *klass)
     gtk_widget_class_bind_template_child(widget_class, LcTraceView, progress);
     gtk_widget_class_bind_template_child(widget_class, LcTraceView, failure);
     gtk_widget_class_bind_template_child(widget_class, LcTraceView, ask);
+    gtk_widget_class_bind_template_child(widget_class, LcTraceView, other_side);
+    gtk_widget_class_bind_template_child(widget_class, LcTraceView, other_name);
+    gtk_widget_class_bind_template_child(widget_class, LcTraceView, other_diagram);
     gtk_widget_class_bind_template_callback(widget_class, on_scrolled);
 }
 

@@ -265,7 +265,9 @@ static void on_tab_action(GtkWidget *widget, const char *name, GVariant *paramet
 static void on_show_pane(GtkWidget *widget, const char *name G_GNUC_UNUSED, GVariant *parameter)
 {
     int page = lc_text_choose(g_variant_get_string(parameter, NULL),
-                              (const char *[]){"events", "source", "problems", "bookmarks", NULL}, "", NULL);
+                              (const char *[]){"events", "source", "problems", "bookmarks", "check", "races",
+                                               "waits", "path", "stats", "compare", NULL},
+                              "", NULL);
 
     g_settings_set_boolean(lc_settings(), "show-details", TRUE);
     gtk_notebook_set_current_page(LC_WINDOW(widget)->details, page);
@@ -396,7 +398,8 @@ static void lc_window_class_init(LcWindowClass *klass)
     const GType panes[] = {
         lc_bookmarks_pane_get_type(), lc_events_pane_get_type(),    lc_legend_pane_get_type(),
         lc_problems_pane_get_type(),  lc_processes_pane_get_type(), lc_properties_pane_get_type(),
-        lc_search_bar_get_type(),     lc_source_pane_get_type(),    lc_status_bar_get_type()};
+        lc_search_bar_get_type(),     lc_source_pane_get_type(),    lc_status_bar_get_type(),
+        lc_report_pane_get_type(),    lc_stats_pane_get_type()};
 
     for (gsize i = 0; i < G_N_ELEMENTS(panes); i++)
         g_type_ensure(panes[i]);

@@ -5,7 +5,7 @@
 
 #include <glib-unix.h>
 
-static LcLoadArguments load;
+static LcLoadArguments load = {.options.repairs_time = TRUE};
 static gboolean uses_tabs;
 static gboolean shows_version;
 static GStrv paths;

@@ -16,6 +16,8 @@ void lc_load_arguments_add(LcLoadArguments *arguments, GOptionContext *context)
         {"link", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &read->links,
          N_("In CTF, make a message where two fields are equal; may be repeated"),
          N_("SEND.FIELD=RECV.FIELD")},
+        {"raw-time", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &arguments->options.repairs_time,
+         N_("Keep the recorded times, even where messages run backwards"), NULL},
         {"no-cache", 0, 0, G_OPTION_ARG_NONE, &arguments->options.no_cache,
          N_("Neither read nor write a cache"), NULL},
         {0},

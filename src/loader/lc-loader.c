@@ -3,6 +3,7 @@
 #include "base/lc-parallel.h"
 #include "base/lc-paths.h"
 #include "clocks/lc-lamport.h"
+#include "clocks/lc-repair.h"
 #include "formats/lc-format.h"
 #include "loader/lc-cache-file.h"
 #include "loader/lc-cache.h"
@@ -158,9 +159,14 @@ static LcTrace *read_source(const LcSource *source, const LcReadOptions *options
         return NULL;
 
     g_autoptr(LcTrace) trace = lc_builder_finish(builder, error);
-    if (trace != NULL)
-        (is_alone ? source->format->match : lc_match_check_times)(trace);
-    if (trace == NULL || !lc_load_finish(trace, progress, error)) {
+    gboolean names_sends = is_alone && source->format->match != NULL;
+
+    if (trace != NULL && names_sends)
+        source->format->match(trace);
+
+    /* A monitor that names the sends has a timer on each process, which nobody expects to agree. */
+    if (trace == NULL || !lc_load_finish(trace, progress, error) ||
+        !lc_repair_measure(trace, !names_sends, error)) {
         if (is_alone)
             g_prefix_error(error, "%s: ", source->path);
         return NULL;
@@ -250,7 +256,7 @@ static LcTrace *merge(const GPtrArray *traces, const char *path, LcProgress *pro
         if (!lc_trace_check(traces->pdata[i], error))
             return NULL;
     }
-    if (trace == NULL || !lc_load_finish(trace, progress, error))
+    if (trace == NULL || !lc_load_finish(trace, progress, error) || !lc_repair_measure(trace, FALSE, error))
         return NULL;
     trace->path = g_strdup(path);
     trace->folder = g_strdup("");
@@ -273,7 +279,10 @@ LcTrace *lc_load(const char *path, const LcLoadOptions *options, GError **error)
             trace->tick_ns = options->tick_ns;
         g_ptr_array_add(traces, g_steal_pointer(&trace));
     }
-    return traces->len == 1 ? lc_trace_ref(traces->pdata[0]) : merge(traces, path, options->progress, error);
+
+    g_autoptr(LcTrace) whole =
+        traces->len == 1 ? lc_trace_ref(traces->pdata[0]) : merge(traces, path, options->progress, error);
+    return whole != NULL && options->repairs_time ? lc_repair_apply(whole, error) : g_steal_pointer(&whole);
 }
 
 char *lc_load_identify(const char *path)

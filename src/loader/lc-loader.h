@@ -7,7 +7,8 @@
 
 typedef struct {
     gboolean no_cache;
-    double tick_ns; /* for a trace whose times have no unit; 0 leaves them ticks */
+    gboolean repairs_time; /* see lc-repair.h */
+    double tick_ns;        /* for a trace whose times have no unit; 0 leaves them ticks */
     LcProgress *progress;
     LcReadOptions read; /* borrowed */
 } LcLoadOptions;

@@ -6,9 +6,6 @@
 /* For formats in which each receive names its send, by partner and partner_index. */
 void lc_match_named_sends(LcTrace *trace);
 
-/* Warns of messages that arrive before they are sent. */
-void lc_match_check_times(LcTrace *trace);
-
 /* Counts the sends and receives that have a partner but no message, and the receives that are
  * blocked at the end. Cancelled ones do not count. */
 void lc_match_count_unmatched(LcTrace *trace);

@@ -23,7 +23,9 @@ static void trace_clear(gpointer data)
 {
     LcTrace *trace = data;
 
-    if (trace->backing != NULL)
+    if (trace->raw != NULL)
+        lc_trace_unref(trace->raw);
+    else if (trace->backing != NULL)
         trace->free_backing(trace->backing);
     lc_arena_free(trace->arena);
     g_free(trace->process_hints);
@@ -170,7 +172,7 @@ gconstpointer lc_trace_find(const LcTrace *trace, LcSectionId id, gsize item_siz
 
 gboolean lc_trace_check(const LcTrace *trace, GError **error)
 {
-    return !trace->lost ||
+    return !(trace->raw ? trace->raw : trace)->lost ||
            lc_fail(error, LC_ERROR_UNREADABLE, _("%s changed while it was open; open it again"), trace->path);
 }
 
@@ -301,4 +303,25 @@ void lc_trace_for_each_block(const LcTrace *trace, LcBlockFunc visit, gpointer d
     BlockTour tour = {trace, visit, data};
 
     lc_parallel_for((trace->totals->n_events + EVENTS_PER_TASK - 1) / EVENTS_PER_TASK, visit_blocks, &tour);
+}
+
+gboolean lc_trace_check_output(const LcTrace *trace, const char *path, GError **error)
+{
+    for (guint32 p = 0; p < trace->totals->n_processes; p++) {
+        if (p > 0 && trace->processes[p].file == trace->processes[p - 1].file)
+            continue;
+
+        g_autofree char *file =
+            g_build_filename(trace->folder, lc_trace_string(trace, trace->processes[p].file), NULL);
+        if (!lc_path_check_output(path, file, error))
+            return FALSE;
+    }
+    return lc_path_check_output(path, trace->path, error);
+}
+
+LcSink *lc_trace_open_output(const LcTrace *trace, const char *path, GError **error)
+{
+    return strcmp(path, "-") == 0 || lc_trace_check_output(trace, path, error)
+               ? lc_path_open_output(path, trace->path, error)
+               : NULL;
 }

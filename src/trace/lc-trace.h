@@ -10,6 +10,7 @@
  * ticks no clock. Junctions are numbered after the events; a "node" is either. */
 #pragma once
 
+#include "base/lc-sink.h"
 #include "trace/lc-block.h"
 #include "trace/lc-warning.h"
 
@@ -87,6 +88,9 @@ typedef struct {
     LcStringId format;
     guint32 n_blocked;
     guint32 wants_labels; /* it is meant to be drawn with names and clocks */
+    guint64 n_backward;   /* events that end before a cause starts */
+    guint64 n_moved;      /* by repairing that */
+    gint64 largest_move;
     LcWarning warnings[LC_N_CAUSES];
 } LcTotals;
 
@@ -112,7 +116,7 @@ typedef struct {
     guint64 count;
 } LcCallCount;
 
-typedef struct {
+typedef struct LcTrace {
     LcTotals *totals;
     LcProcess *processes;
     LcSection sections[LC_N_SECTIONS];
@@ -127,6 +131,7 @@ typedef struct {
     guint32 *process_hints;
     guint hint_shift;
 
+    struct LcTrace *raw; /* of which this one has repaired the times, and shares the rest; or NULL */
     LcArena *arena;
     atomic_uchar *unchecked; /* a flag per piece; NULL unless cached */
     void (*check_piece)(gpointer backing, gsize piece);
@@ -212,6 +217,16 @@ LC_ALWAYS_INLINE gint64 lc_trace_cell(const LcTrace *trace, guint32 process, LcE
     guint32 index = event - trace->processes[process].first_event;
 
     return lc_block_get(lc_trace_block(trace, process, index), column, lc_block_row(index));
+}
+
+LC_ALWAYS_INLINE gint64 lc_event_cell(const LcTrace *trace, LcEventId event, LcColumn column)
+{
+    return lc_trace_cell(trace, lc_trace_process_of(trace, event), event, column);
+}
+
+LC_ALWAYS_INLINE gint64 lc_event_end(const LcTrace *trace, LcEventId event)
+{
+    return lc_event_cell(trace, event, LC_COLUMN_START) + lc_event_cell(trace, event, LC_COLUMN_DURATION);
 }
 
 LC_ALWAYS_INLINE guint32 lc_trace_lamport(const LcTrace *trace, guint32 node)
@@ -335,6 +350,10 @@ static inline gboolean lc_trace_is_small(const LcTrace *trace)
 
 /* Fails if the trace is `lost`. What was computed from it must then be thrown away. */
 gboolean lc_trace_check(const LcTrace *trace, GError **error);
+
+/* Refuse a path that is one of the trace's files. The second takes "-" too. */
+gboolean lc_trace_check_output(const LcTrace *trace, const char *path, GError **error);
+LcSink *lc_trace_open_output(const LcTrace *trace, const char *path, GError **error);
 
 gboolean lc_trace_is_complete(const LcTrace *trace);
 
