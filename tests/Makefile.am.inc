@@ -26,6 +26,9 @@ test_programs = \
 	tests/test-import \
 	tests/test-logs \
 	tests/test-matcher \
+	tests/test-races \
+	tests/test-repair \
+	tests/test-answers \
 	tests/test-nope \
 	tests/test-otf \
 	tests/test-query \
@@ -52,6 +55,9 @@ tests_test_diagram_LDADD = $(support_ldadd)
 tests_test_nope_CPPFLAGS = $(test_cppflags)
 tests_test_nope_LDADD = $(support_ldadd)
 tests_test_query_LDADD = $(support_ldadd)
+tests_test_repair_LDADD = $(support_ldadd)
+tests_test_races_LDADD = $(support_ldadd)
+tests_test_answers_LDADD = $(support_ldadd)
 tests_test_matcher_LDADD = $(support_ldadd)
 tests_test_otf_LDADD = $(support_ldadd)
 tests_test_record_CPPFLAGS = $(test_cppflags)

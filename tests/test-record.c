@@ -1,6 +1,7 @@
 /* Real MPI jobs, under both libraries. */
 #include "support/lc-mpi-testing.h"
 
+#include "analysis/lc-loose-ends.h"
 #include "trace/lc-collective.h"
 
 #ifndef HAVE_OPENMPI
@@ -433,15 +434,69 @@ static void test_hpcc(void)
     assert_all_matched(trace);
     lc_test_assert_warnings(trace, "");
     lc_test_assert_converts(lc_test_path("run"));
+    lc_test_expect(0, NULL, "lightcone check run");
 #ifdef HAVE_OTF2
     if (!lc_test_has(TRUE, "eztrace"))
         return;
     lc_test_expect(0, NULL, SETTINGS "mpirun.openmpi -n 4 eztrace -t openmpi hpcc");
+
+    g_autoptr(LcTrace) repaired =
+        lc_load(lc_test_path("hpcc_trace"), &(LcLoadOptions){.no_cache = TRUE, .repairs_time = TRUE}, NULL);
+    for (LcEventId event = 0; event < repaired->totals->n_events; event++) {
+        LcEventId send = lc_event_partner(repaired, event, LC_PAST);
+
+        if (send != LC_NO_EVENT)
+            g_assert_cmpint(lc_event_cell(repaired, send, LC_COLUMN_START), <=,
+                            lc_event_end(repaired, event));
+    }
     lc_test_expect(0, "[]\n",
                    "lightcone info hpcc_trace --format json | jq -c '[\"open-receive\", \"silent-call\", "
                    "\"uncertain-pairing\", "
                    "\"repeated-definition\", \"wrong-count\"] - [.warnings[].cause]'");
 #endif
+}
+
+static void test_faults(gconstpointer data)
+{
+    static const char *const faults[][2] = {{"sloppy", "truncated,error,2:2\nunmatched-send,error,0:5\nopen-"
+                                                       "request,warning,1:4\nbuffered-send,warning,1:2\n"},
+                                            {"roots", "mismatched-collective,error,1:2\n"}};
+    const Library *mpi = data;
+
+    if (!build(mpi, "faults"))
+        return;
+    for (gsize i = 0; i < G_N_ELEMENTS(faults); i++)
+        lc_test_expect(0, faults[i][1],
+                       SETTINGS "lightcone record --overwrite --timeout 1m -o run -- %s -n 3 ./faults %s "
+                                ">log; lightcone check run" LC_COLUMNS("1-3"),
+                       mpi->run, faults[i][0]);
+    for (int i = 0; i < 3; i++)
+        lc_test_expect(0, NULL, SETTINGS "lightcone record -o %d -- %s -n 3 ./faults race %d", i, mpi->run,
+                       1 + i / 2);
+    lc_test_expect(0, "0:2,2:2,1:2\n", "lightcone races 0" LC_COLUMNS("1-3"));
+    lc_test_expect(0, NULL,
+                   "lightcone diff 0 1 && lightcone normalize 0 -o a && lightcone normalize 1 | cmp a");
+    lc_test_expect(0, "0,0:2,0:2,race\n", "lightcone diff 0 2" LC_COLUMNS("1-4"));
+}
+
+/* Each run is ended once that many ranks are blocked past the barrier. */
+static void test_hangs(void)
+{
+    static const char *const hangs[][3] = {{"anyone", "3", "deadlock,error,0:2\n"},
+                                           {"all", "2", "deadlock,error,0:4\nstopped,warning,2:1\n"},
+                                           {"any", "2", "stopped,warning,2:1\n"},
+                                           {"wildcard", "2", "stopped,warning,2:1\n"}};
+
+    if (!build(libraries, "faults"))
+        return;
+    for (gsize i = 0; i < G_N_ELEMENTS(hangs); i++)
+        lc_test_expect(0, hangs[i][2],
+                       SETTINGS
+                       "rm -rf run; lightcone record --timeout 1m -o run -- %s -n 3 ./faults %s >log & "
+                       "for i in $(seq 600); do [ $(lightcone events run --where 'state=unfinished "
+                       "call!=MPI_Barrier' | cut -f 2 | sort -u | wc -l) -gt %s ] && break; sleep 0.1; done; "
+                       "sleep 0.3; kill $!; wait; lightcone check run" LC_COLUMNS("1-3"),
+                       libraries->run, hangs[i][0], hangs[i][1]);
 }
 
 static void test_command(void)
@@ -474,7 +529,7 @@ int main(int argc, char **argv)
         {"traffic", test_traffic},         {"requests", test_requests}, {"communicators", test_communicators},
         {"collectives", test_collectives}, {"threads", test_threads},   {"other-calls", test_other_calls},
         {"fortran", test_fortran},         {"cxx", test_cxx},           {"endings", test_endings},
-        {"full-disk", test_full_disk},     {"launcher", test_launcher}};
+        {"full-disk", test_full_disk},     {"launcher", test_launcher}, {"faults", test_faults}};
 
     lc_test_init(&argc, &argv);
     for (gsize i = 0; i < G_N_ELEMENTS(libraries); i++) {
@@ -485,6 +540,7 @@ int main(int argc, char **argv)
     }
     lc_test_add("/record/python", test_python);
     lc_test_add("/record/other-host", test_other_host);
+    lc_test_add("/record/hangs", test_hangs);
     lc_test_add("/record/hpcc", test_hpcc);
     lc_test_add("/record/command", test_command);
     return g_test_run();

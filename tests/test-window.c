@@ -461,6 +461,49 @@ static void test_restore(void)
     lc_driver_close_window(bench.window);
 }
 
+static void click_line(LcWindow *window, const char *keys, const char *text)
+{
+    lc_driver_keys(keys);
+    LC_WAIT(lc_driver_find_text(window, text) != NULL);
+    lc_driver_spin(100);
+    lc_driver_click(lc_driver_find_text(window, text));
+}
+
+static void test_answers(void)
+{
+    LcWindow *window = lc_driver_open_window(lc_test_sample("mpi/farm"));
+    LcSession *session = lc_driver_settle(window);
+
+    click_line(window, "alt+5", "warning: The wildcard");
+    LC_WAIT(session->focus == lc_test_event(session->trace, "0:2"));
+    click_line(window, "alt+6", "(0:4) took");
+    LC_WAIT(session->focus == lc_test_event(session->trace, "0:4"));
+    g_assert_cmpuint(session->answers.arrows->len, ==, 2);
+    click_line(window, "alt+7", "in collectives");
+    LC_WAIT(session->focus == lc_test_event(session->trace, "3:1"));
+    lc_driver_keys("alt+8");
+    LC_WAIT(session->answers.path != NULL);
+    lc_driver_click(lc_driver_find_text(window, "Highlight in"));
+    LC_WAIT(session->answers.path == NULL);
+    lc_driver_keys("alt+9");
+    LC_WAIT(lc_driver_find(window, lc_stats_pane_get_type()) != NULL);
+    lc_stats_pane_write(session, lc_test_path("stats.svg"));
+    LC_WAIT(g_file_test(lc_test_path("stats.svg"), G_FILE_TEST_EXISTS));
+
+    lc_session_compare(session, lc_test_sample("mpi/stencil"));
+    click_line(window, "alt+0", "The runs part");
+    LC_WAIT(session->other->focus != LC_NO_EVENT);
+    g_assert_cmpuint(session->answers.differences->len, ==, 4);
+    g_assert_cmpuint(session->other->answers.differences->len, ==, 4);
+    lc_session_zoom(session->other, 3, 1);
+    g_assert_false(session->fits_range);
+    g_assert_cmpfloat(session->viewport.to, ==, session->other->viewport.to);
+    lc_driver_click(lc_driver_find_text(window, "Stop Comparing"));
+    LC_WAIT(session->other == NULL);
+    lc_driver_keys("alt+1");
+    lc_driver_close_window(window);
+}
+
 static void test_recording(void)
 {
     start_afresh();
@@ -683,6 +726,7 @@ int main(int argc, char **argv)
     g_test_add_func("/window/outputs", test_outputs);
     g_test_add_func("/window/dialogs", test_dialogs);
     g_test_add_func("/window/restore", test_restore);
+    g_test_add_func("/window/answers", test_answers);
     g_test_add_func("/window/recording", test_recording);
 #ifdef HAVE_OTF2
     g_test_add_func("/window/lanes", test_lanes);

@@ -25,6 +25,7 @@ typedef struct {
     LcMap groups;         /* by finding and call site: 1 + a row */
     LcMap claims;         /* a loose send, or the loose receive that would take it: 1 + the other */
     LcMap communicators;  /* by name */
+    GThread *replay;      /* checks buffering while races are sought, and has the report until joined */
 } LcCheck;
 
 /* Counts a repeat and returns FALSE, or returns TRUE if the finding must be added. */

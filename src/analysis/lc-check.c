@@ -359,6 +359,7 @@ static gboolean add_race(const LcRace *race, gpointer data)
 {
     LcCheck *check = data;
 
+    g_clear_pointer(&check->replay, g_thread_join);
     if (lc_check_is_new(check, LC_FINDING_RACE, !check->is_doubtful, race->event)) {
         LcReportRow *row = lc_check_add(check, LC_FINDING_RACE, !check->is_doubtful, race->event,
                                         lc_race_describe(check->report, race));
@@ -390,18 +391,10 @@ static int compare_rows(gconstpointer a, gconstpointer b)
     return rank_row(a) - rank_row(b);
 }
 
-static void finish_rows(LcReport *report)
+static gpointer check_buffering(gpointer check)
 {
-    g_array_sort(report->rows, compare_rows);
-    for (guint i = 0; i < report->rows->len; i++) {
-        LcReportRow *row = &g_array_index(report->rows, LcReportRow, i);
-
-        if (rank_row(row) == 2)
-            row->sentence = lc_report_say(report, N_("Possible: %s"), row->sentence);
-        if (row->cells[COUNT].number > 1)
-            row->sentence = lc_report_say(report, N_("%s (%lld times at this call)"), row->sentence,
-                                          (long long)row->cells[COUNT].number);
-    }
+    lc_check_buffering(check);
+    return NULL;
 }
 
 gboolean lc_check_report(LcReport *report, GError **error)
@@ -427,9 +420,7 @@ gboolean lc_check_report(LcReport *report, GError **error)
         check_sends(&check);
         check_requests(&check);
     }
-    if (ends->flags & LC_IS_BLOCKING)
-        lc_check_buffering(&check);
-    else
+    if (!(ends->flags & LC_IS_BLOCKING))
         g_ptr_array_add(report->notes,
                         _("deadlocks and buffering are not checked: the trace has no blocking calls"));
     if (!lc_races_check_support(ends, NULL))
@@ -437,8 +428,12 @@ gboolean lc_check_report(LcReport *report, GError **error)
             report->notes,
             _("races and truncation are not checked: the trace does not say what its receives asked for"));
 
+    if (ends->flags & LC_IS_BLOCKING)
+        check.replay = g_thread_new("buffering", check_buffering, &check);
+
     gboolean is_done = lc_races_find(ends, RIVALS_PER_RACE, add_race, &check, report->progress, error);
-    finish_rows(report);
+    g_clear_pointer(&check.replay, g_thread_join);
+    g_array_sort(report->rows, compare_rows);
     lc_map_clear(&check.groups, NULL);
     lc_map_clear(&check.claims, NULL);
     lc_map_clear(&check.communicators, NULL);

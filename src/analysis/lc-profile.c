@@ -86,10 +86,9 @@ gint64 lc_profile_add(LcTally *profile, const LcTrace *trace, const LcStretch *s
         LcCallSpan call = lc_call_follow(trace, process, event, LC_FUTURE);
         gint64 length = clip(stretch, MAX(call.start, reached), call.end);
 
-        /* The two events of a blocking collective are one call. */
+        /* The two events of a blocking collective or synchronous send are one call. */
         gboolean is_opening = call.end == call.start && event + 1 < stretch->end &&
-                              lc_trace_cell(trace, process, event, LC_COLUMN_KIND) == LC_KIND_ENTER &&
-                              lc_trace_cell(trace, process, event + 1, LC_COLUMN_KIND) == LC_KIND_LEAVE &&
+                              lc_trace_cell(trace, process, event + 1, LC_COLUMN_POSTED) == 1 &&
                               lc_trace_cell(trace, process, event + 1, LC_COLUMN_CALL) == call.name;
         if (!has_slices && !is_opening && call.name != 0)
             lc_sum_add(

@@ -10,6 +10,7 @@ const char *const lc_waits_by_names[] = {"site", "process", "culprit", NULL};
 /* A share's key is its group, its kind and its culprit, from the high bits to the low. */
 #define CULPRIT_BITS 20
 #define KIND_BITS 2
+#define LOOK_AHEAD 8
 G_STATIC_ASSERT(LC_MAX_PROCESSES <= 1U << CULPRIT_BITS);
 
 typedef struct {
@@ -32,6 +33,26 @@ static void fold(LcTally *groups, LcTally *shares)
     lc_tally_clear(shares);
 }
 
+/* Partners lie all over memory. First their block's layout is fetched, and later their cells. */
+LC_ALWAYS_INLINE void prefetch_partner(const LcTrace *trace, LcEventId event, gboolean is_near)
+{
+    guint32 word = *lc_trace_words(trace, LC_SECTION_CAUSES, event, 1);
+
+    word = word != 0 ? word : *lc_trace_words(trace, LC_SECTION_EFFECTS, event, 1);
+    if (!lc_trace_is_event(trace, word - 1))
+        return;
+
+    guint32 process = lc_trace_process_of(trace, word - 1);
+    guint32 index = word - 1 - trace->processes[process].first_event;
+    const LcBlock *block = lc_trace_block(trace, process, index);
+    if (is_near) {
+        lc_block_prefetch(block, LC_COLUMN_START, lc_block_row(index));
+    } else {
+        __builtin_prefetch(&block->columns[LC_COLUMN_START]);
+        __builtin_prefetch(&block->columns[LC_COLUMN_POSTED]);
+    }
+}
+
 static void search_process(gsize task, guint worker, gpointer data)
 {
     Search *search = data;
@@ -45,6 +66,10 @@ static void search_process(gsize task, guint worker, gpointer data)
          event < lc_process_end(&trace->processes[process]); event++) {
         LcCallSpan call = lc_call_follow(trace, process, event, LC_FUTURE);
 
+        if (lc_trace_is_event(trace, event + 2 * LOOK_AHEAD)) {
+            prefetch_partner(trace, event + 2 * LOOK_AHEAD, FALSE);
+            prefetch_partner(trace, event + LOOK_AHEAD, TRUE);
+        }
         event = call.last;
         if (call.end == call.start)
             continue;

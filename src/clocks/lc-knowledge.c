@@ -4,6 +4,9 @@
 
 #include "base/lc-parallel.h"
 
+#include <sys/mman.h>
+
+#define LARGEST_PAGE 65536
 #define LANES 16
 #define WIDEST_BAND 256
 #define BYTES_PER_WORKER ((guint64)128 << 20)
@@ -22,6 +25,7 @@ typedef struct {
 typedef struct {
     const LcWalk *walk;
     LcQuestion *questions;
+    guint32 n_questions;
     guint32 *marks;   /* by node: at first 1 + its last question, and then its slot */
     guint32 *earlier; /* by question: likewise, for the same event */
     guint32 *columns; /* by process, or NONE */
@@ -109,6 +113,30 @@ static void compile(Machine *machine)
     lc_map_clear(&met, NULL);
 }
 
+/* Fresh pages cost as much as compiling, so a second task asks for the program's meanwhile. */
+static void prepare(gsize task, guint worker G_GNUC_UNUSED, gpointer data)
+{
+    Machine *machine = data;
+    const LcQuestion *questions = machine->questions;
+
+    if (task == 1) {
+        char *start = (char *)machine->program;
+
+        (void)madvise(start - (guintptr)start % LARGEST_PAGE + LARGEST_PAGE,
+                      (gsize)machine->walk->count * sizeof(Instruction) / LARGEST_PAGE * LARGEST_PAGE,
+                      MADV_POPULATE_WRITE);
+        return;
+    }
+    for (guint32 i = 0; i < machine->n_questions; i++) {
+        __builtin_prefetch(&machine->marks[questions[MIN(i + 16, machine->n_questions - 1)].event]);
+        machine->earlier[i] = machine->marks[questions[i].event];
+        machine->marks[questions[i].event] = i + 1;
+        if (machine->columns[questions[i].process] == NONE)
+            machine->columns[questions[i].process] = machine->n_columns++;
+    }
+    compile(machine);
+}
+
 LC_SIMD static void run_band(gsize band, guint worker G_GNUC_UNUSED, gpointer data)
 {
     const Machine *machine = data;
@@ -160,6 +188,7 @@ gboolean lc_knowledge_answer(const LcWalk *walk, LcQuestion *questions, guint32 
     g_autoptr(GArray) spare = g_array_new(FALSE, FALSE, sizeof(guint32));
     Machine machine = {.walk = walk,
                        .questions = questions,
+                       .n_questions = count,
                        .columns = columns,
                        .uses = uses,
                        .spare = spare,
@@ -172,13 +201,7 @@ gboolean lc_knowledge_answer(const LcWalk *walk, LcQuestion *questions, guint32 
         (machine.earlier = lc_arena_alloc(arena, count * sizeof(guint32), error)) == NULL ||
         (machine.program = lc_arena_alloc(arena, longest * sizeof(Instruction), error)) == NULL)
         return FALSE;
-    for (guint32 i = 0; i < count; i++) {
-        machine.earlier[i] = machine.marks[questions[i].event];
-        machine.marks[questions[i].event] = i + 1;
-        if (columns[questions[i].process] == NONE)
-            columns[questions[i].process] = machine.n_columns++;
-    }
-    compile(&machine);
+    lc_parallel_for(2, prepare, &machine);
 
     guint64 affordable = BYTES_PER_WORKER / sizeof(guint32) / uses->len;
     guint64 share = (machine.n_columns + lc_parallel_workers() - 1) / lc_parallel_workers();

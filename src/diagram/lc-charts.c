@@ -78,7 +78,7 @@ static void chart_processes(Chart *chart)
     }
     g_autofree char *longest = lc_time_format(chart->layout.trace, most, fmax(most / 100, 1));
     g_autofree char *title =
-        most > 0 ? g_strdup_printf(_("Time by process, up to %s"), longest) : g_strdup(_("No times here"));
+        most > 0 ? g_strdup_printf(_("Time, up to %s"), longest) : g_strdup(_("No times here"));
     add_title(chart, title);
     if (most == 0)
         return;
@@ -195,13 +195,13 @@ static void chart_matrix(Chart *chart)
             most = MAX(most, *cell);
         }
     }
-    add_title(chart, most > 0 ? _("Messages from row to column") : _("No messages here"));
+    add_title(chart, most > 0 ? _("Messages, row to column") : _("No messages here"));
     if (most == 0 || side == 0)
         return;
 
     g_autofree char *most_text = lc_text_count(most);
-    add_key(chart, "1", lc_color_with_alpha(chart->theme->selection, 0.15 + 0.85 / (double)most), most_text,
-            chart->theme->selection);
+    add_key(chart, "1", lc_color_with_alpha(chart->theme->kinds[LC_KIND_SEND], 0.15 + 0.85 / (double)most),
+            most_text, chart->theme->kinds[LC_KIND_SEND]);
 
     double left = chart->x + 3 * LINE;
     double top = chart->y + LINE;
@@ -214,7 +214,7 @@ static void chart_matrix(Chart *chart)
         for (guint32 column = 0; column < side; column++) {
             if (cells[row * side + column] > 0)
                 add_bar(chart, "cell",
-                        lc_color_with_alpha(chart->theme->selection,
+                        lc_color_with_alpha(chart->theme->kinds[LC_KIND_SEND],
                                             0.15 + 0.85 * (double)cells[row * side + column] / (double)most),
                         left + column * pitch, top + row * pitch, pitch, pitch);
         }

@@ -173,6 +173,8 @@ static void add_path(const LcLayout *layout, const GArray *path)
             if (line != NULL) {
                 line->size = layout->viewport->row_height < 3 ? BOLD_LINE : PATH_LINE;
                 line->head = line->bend = 0;
+                if (points[part].y == points[part + 1].y)
+                    line->y0 = line->y1 = (float)points[part].y;
             }
         }
         before = points[2];
