@@ -90,7 +90,7 @@ static void test_check(void)
     lc_test_expect(0, NULL, "lightcone check traces/mpi/farm");
     lc_test_expect(1, NULL, "lightcone check traces/mpi/farm --fail-on warning");
     lc_test_expect(1, NULL, "lightcone check traces/mpi/hang");
-    lc_test_expect(3, NULL, "lightcone check traces/mpi/hang --fail-on never");
+    lc_test_expect(0, NULL, "lightcone check traces/mpi/hang --fail-on never");
     lc_test_expect(0, "deadlock,error,0:5,certain,1,hang.c:21\n",
                    "lightcone check traces/mpi/hang" LC_COLUMNS("1-3,5-7"));
     lc_test_expect(
@@ -140,7 +140,7 @@ static void test_races(void)
                    "event	rivals	taken	source\n"
                    "0:2	1:2,3:2	2:2	farm.c:16\n",
                    "lightcone races traces/mpi/farm | head -2");
-    lc_test_expect(0, "14\n", "lightcone export traces/mpi/farm --races -o - | grep -c class=.rival");
+    lc_test_expect(0, "15\n", "lightcone export traces/mpi/farm --races -o - | grep -c class=.rival");
 }
 
 static void test_stats(void)

@@ -471,8 +471,8 @@ static void test_faults(gconstpointer data)
                                 ">log; lightcone check run" LC_COLUMNS("1-3"),
                        mpi->run, faults[i][0]);
     for (int i = 0; i < 3; i++)
-        lc_test_expect(0, NULL, SETTINGS "lightcone record -o %d -- %s -n 3 ./faults race %d", i, mpi->run,
-                       1 + i / 2);
+        lc_test_expect(0, NULL, SETTINGS "lightcone record -o %d -- %s -n 3 ./faults race %d %d", i, mpi->run,
+                       1 + i / 2, i % 2);
     lc_test_expect(0, "0:2,2:2,1:2\n", "lightcone races 0" LC_COLUMNS("1-3"));
     lc_test_expect(0, NULL,
                    "lightcone diff 0 1 && lightcone normalize 0 -o a && lightcone normalize 1 | cmp a");

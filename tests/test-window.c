@@ -471,7 +471,9 @@ static void click_line(LcWindow *window, const char *keys, const char *text)
 
 static void test_answers(void)
 {
-    LcWindow *window = lc_driver_open_window(lc_test_sample("mpi/farm"));
+    start_afresh();
+
+    LcWindow *window = lc_driver_open_window(lc_test_sample("../mpi/farm"));
     LcSession *session = lc_driver_settle(window);
 
     click_line(window, "alt+5", "warning: The wildcard");
@@ -490,7 +492,7 @@ static void test_answers(void)
     lc_stats_pane_write(session, lc_test_path("stats.svg"));
     LC_WAIT(g_file_test(lc_test_path("stats.svg"), G_FILE_TEST_EXISTS));
 
-    lc_session_compare(session, lc_test_sample("mpi/stencil"));
+    lc_session_compare(session, lc_test_sample("../mpi/stencil"));
     click_line(window, "alt+0", "The runs part");
     LC_WAIT(session->other->focus != LC_NO_EVENT);
     g_assert_cmpuint(session->answers.differences->len, ==, 4);

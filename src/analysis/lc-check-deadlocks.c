@@ -167,7 +167,7 @@ static const Need *find_hopeless(const Graph *graph, guint32 process)
     const State *state = &graph->states[process];
     const Need *hopeless = NULL;
 
-    for (guint i = 0; i < state->needs->len; i++) {
+    for (guint i = 0; state->needs != NULL && i < state->needs->len; i++) {
         if (find_obstacle(graph, process, &g_array_index(state->needs, Need, i)) != NONE)
             hopeless = &g_array_index(state->needs, Need, i);
         else if (state->takes_any)

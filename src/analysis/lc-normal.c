@@ -46,6 +46,7 @@ LcEventId lc_normal_reader_next(LcNormalReader *reader, LcNormalEvent *event)
         guint32 kind = (guint32)lc_block_get(block, LC_COLUMN_KIND, row);
         guint64 communicator = (guint64)lc_block_get(block, LC_COLUMN_COMMUNICATOR, row);
 
+        flags &= lc_block_get(block, LC_COLUMN_PARTNER, row) < 0 ? ~(guint32)LC_HAS_PARTNER : flags;
         if (kind == LC_KIND_TEST && !(flags & (LC_HAS_PARTNER | LC_IS_UNFINISHED)))
             continue;
         *event = (LcNormalEvent){.name = reader->names[lc_block_get(block, LC_COLUMN_CALL, row)],

@@ -86,14 +86,16 @@ gint64 lc_profile_add(LcTally *profile, const LcTrace *trace, const LcStretch *s
         LcCallSpan call = lc_call_follow(trace, process, event, LC_FUTURE);
         gint64 length = clip(stretch, MAX(call.start, reached), call.end);
 
-        /* The two events of a blocking collective or synchronous send are one call. */
-        gboolean is_opening = call.end == call.start && event + 1 < stretch->end &&
-                              lc_trace_cell(trace, process, event + 1, LC_COLUMN_POSTED) == 1 &&
-                              lc_trace_cell(trace, process, event + 1, LC_COLUMN_CALL) == call.name;
-        if (!has_slices && !is_opening && call.name != 0)
-            lc_sum_add(
-                lc_tally_at(profile, call.name),
-                &(LcSum){.count = 1, .amount = length, .whole = length, .largest = length, .event = event});
+        /* A blocking collective or synchronous send is two events, and counts at the first. */
+        gboolean is_ending = event > stretch->first &&
+                             lc_trace_cell(trace, process, event, LC_COLUMN_POSTED) == 1 &&
+                             lc_trace_cell(trace, process, event - 1, LC_COLUMN_CALL) == call.name;
+        if (!has_slices && call.name != 0)
+            lc_sum_add(lc_tally_at(profile, call.name), &(LcSum){.count = !is_ending,
+                                                                 .amount = length,
+                                                                 .whole = length,
+                                                                 .largest = length,
+                                                                 .event = event});
         in_calls += length;
         reached = MAX(reached, call.end);
         event = call.last;

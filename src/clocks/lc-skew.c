@@ -10,6 +10,7 @@
 #include <math.h>
 
 #define MOST_DRIFT 0.1
+#define MOST_PASSES 4
 #define MOST_RELAXING 200000000
 
 typedef struct {
@@ -28,7 +29,8 @@ typedef struct {
     guint32 *clocks; /* by process: the first with the same clock */
     GArray *links;
     LcMap numbers; /* by both clocks: 1 + a link */
-    LcSkew *skews;
+    LcSkew *known; /* from the passes before */
+    LcSkew *skews; /* on top of that */
 } Estimate;
 
 /* A kernel's or a browser's threads share the clock of their file. */
@@ -73,10 +75,10 @@ static void add_sample(Estimate *estimate, LcEventId cause, LcEventId effect)
             &estimate->numbers, (guint64)from << 32 | to,
             g_array_append_vals(estimate->links, &(Link){from, to, {{INFINITY, 0}, {INFINITY, 0}}}, 1)->len);
 
-    gint64 start = lc_event_cell(trace, cause, LC_COLUMN_START);
+    gint64 start = lc_skew_apply(trace, estimate->known[from], lc_event_cell(trace, cause, LC_COLUMN_START));
     Sample *fastest =
         &find_link(estimate, from, to)->fastest[cause - sender->first_event >= sender->n_events / 2];
-    double latency = (double)(lc_event_end(trace, effect) - start);
+    double latency = (double)(lc_skew_apply(trace, estimate->known[to], lc_event_end(trace, effect)) - start);
     if (latency < fastest->latency)
         *fastest = (Sample){latency, (double)(start - trace->totals->first_time)};
 }
@@ -220,21 +222,34 @@ static void raise_offsets(const Estimate *estimate)
         memcpy(estimate->skews, skews, count * sizeof *skews);
 }
 
-LcSkew *lc_skew_estimate(const LcTrace *trace)
+/* Returns whether it found a drift. That hides which messages were fastest, so another pass follows. */
+static gboolean refine(const LcTrace *trace, LcSkew *known)
 {
     guint32 count = trace->totals->n_processes;
-    g_autofree guint32 *clocks = g_new(guint32, count);
+    g_autofree guint32 *clocks = g_new0(guint32, count);
+    g_autofree LcSkew *skews = g_new0(LcSkew, count);
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(Link));
-    Estimate estimate = {.trace = trace, .clocks = clocks, .links = links, .skews = g_new0(LcSkew, count)};
+    Estimate estimate = {.trace = trace, .clocks = clocks, .links = links, .known = known, .skews = skews};
+    gboolean has_drift = FALSE;
 
     find_clocks(&estimate);
     gather_samples(&estimate);
     spread_skews(&estimate);
     raise_offsets(&estimate);
     for (guint32 p = 0; p < count; p++) {
-        estimate.skews[p] = estimate.skews[clocks[p]];
-        estimate.skews[p].drift = CLAMP(estimate.skews[p].drift, -MOST_DRIFT, MOST_DRIFT);
+        has_drift |= skews[clocks[p]].drift != 0;
+        known[p] = add_skews(known[p], skews[clocks[p]], 1);
+        known[p].drift = CLAMP(known[p].drift, -MOST_DRIFT, MOST_DRIFT);
     }
     lc_map_clear(&estimate.numbers, NULL);
-    return estimate.skews;
+    return has_drift;
+}
+
+LcSkew *lc_skew_estimate(const LcTrace *trace)
+{
+    LcSkew *skews = g_new0(LcSkew, trace->totals->n_processes);
+
+    for (int pass = 0; pass < MOST_PASSES && refine(trace, skews);)
+        pass++;
+    return skews;
 }

@@ -70,21 +70,18 @@ LC_ALWAYS_INLINE void find_fields(const LcJson *event, Fields *fields)
     }
 }
 
-static inline gboolean has_text(const LcJson *token)
-{
-    return token != NULL && token->text != NULL;
-}
+#define HAS_TEXT(token) ((token) != NULL && (token)->text != NULL)
 
 static inline LcStringId intern(LcChromeBatch *batch, const LcJson *token)
 {
-    return has_text(token) ? lc_names_intern(&batch->names, token->text, token->size) : 0;
+    return HAS_TEXT(token) ? lc_names_intern(&batch->names, token->text, token->size) : 0;
 }
 
 static inline gint64 read_id(LcChromeBatch *batch, const LcJson *token, gint64 fallback)
 {
     gint64 number;
 
-    if (!has_text(token))
+    if (!HAS_TEXT(token))
         return fallback;
     return lc_parse_scaled(token->text, token->size, 0, &number) ? number
                                                                  : LC_CHROME_NAMED_ID + intern(batch, token);
@@ -92,17 +89,17 @@ static inline gint64 read_id(LcChromeBatch *batch, const LcJson *token, gint64 f
 
 static inline gboolean read_time(const LcJson *token, gint64 *time)
 {
-    return has_text(token) && lc_parse_scaled(token->text, token->size, 3, time);
+    return HAS_TEXT(token) && lc_parse_scaled(token->text, token->size, 3, time);
 }
 
 static inline guint64 add_to_key(guint64 key, const LcJson *token)
 {
-    return has_text(token) ? lc_key_add_text(key, token->text, token->size) : key;
+    return HAS_TEXT(token) ? lc_key_add_text(key, token->text, token->size) : key;
 }
 
 static gboolean is_true(const LcJson *token)
 {
-    return has_text(token) && token->size > 0 && (*token->text == 't' || *token->text == '1');
+    return HAS_TEXT(token) && token->size > 0 && (*token->text == 't' || *token->text == '1');
 }
 
 static LcChromeRecord *add_record(LcChromeBatch *batch, const LcChromeRecord *record)
@@ -122,11 +119,11 @@ static void keep_arguments(LcChromeBatch *batch, const Fields *fields, LcChromeR
     gboolean has_arguments =
         fields->args != NULL && fields->args->type == LC_JSON_OBJECT && fields->args->n_inner > 0;
 
-    if (!has_arguments && !has_text(extra) && fields->stack == NULL)
+    if (!has_arguments && !HAS_TEXT(extra) && fields->stack == NULL)
         return;
 
     gsize start = lc_kept_text_begin(batch->text);
-    if (has_text(extra))
+    if (HAS_TEXT(extra))
         lc_pairs_add_sized(batch->text, label, strlen(label), extra->text, extra->size);
     for (guint32 i = 1; has_arguments && i <= fields->args->n_inner; i++) {
         const LcJson *member = fields->args + i;
@@ -195,9 +192,9 @@ static void add_counts(LcChromeBatch *batch, const Fields *fields, LcChromeRecor
     const LcJson *id = find_id(fields);
     GString *name = g_string_truncate(batch->scratch, 0);
 
-    if (has_text(fields->name))
+    if (HAS_TEXT(fields->name))
         g_string_append_len(name, fields->name->text, fields->name->size);
-    if (has_text(id))
+    if (HAS_TEXT(id))
         g_string_append_c(g_string_append_len(g_string_append_c(name, '['), id->text, id->size), ']');
     record->item.type = LC_ITEM_COUNT;
 
@@ -230,7 +227,7 @@ static gboolean add_span(LcChromeBatch *batch, const Fields *fields, LcChromeRec
                                                   : LC_ROLE_NONE;
     record->item.duration = record->role == LC_ROLE_OPEN ? LC_OPEN_END : 0;
     record->key = add_to_key(make_key(fields, record, 'b'), is_nestable ? NULL : fields->name);
-    if (has_text(step) && has_text(fields->name)) {
+    if (HAS_TEXT(step) && HAS_TEXT(fields->name)) {
         g_string_printf(batch->scratch, "%.*s: %.*s", (int)fields->name->size, fields->name->text,
                         (int)step->size, step->text);
         record->item.name = lc_names_intern(&batch->names, batch->scratch->str, batch->scratch->len);
@@ -247,7 +244,7 @@ static gboolean add_object(LcChromeBatch *batch, const Fields *fields, LcChromeR
     record->item.type = LC_ITEM_OBJECT;
     record->role = phase == 'N' ? LC_ROLE_OPEN : phase == 'D' ? LC_ROLE_CLOSE : LC_ROLE_NONE;
     record->item.duration = phase == 'N' ? LC_OPEN_END : 0;
-    record->key = has_text(id) ? lc_chrome_object_key(record->pid, id->text, id->size) : 0;
+    record->key = HAS_TEXT(id) ? lc_chrome_object_key(record->pid, id->text, id->size) : 0;
     keep_arguments(batch, fields, add_record(batch, record), "id", phase == 'D' ? NULL : id);
     return TRUE;
 }
@@ -265,7 +262,7 @@ static gboolean add_flow(LcChromeBatch *batch, const Fields *fields, LcChromeRec
                     phase == 's'   ? LC_ROLE_FLOW_START
                     : phase == 't' ? LC_ROLE_FLOW_STEP
                                    : LC_ROLE_FLOW_END,
-                    phase == 'f' && !(has_text(fields->bp) && *fields->bp->text == 'e')
+                    phase == 'f' && !(HAS_TEXT(fields->bp) && *fields->bp->text == 'e')
                         ? LC_BOUND_TO_NEXT
                         : LC_BOUND_TO_ENCLOSING);
     keep_arguments(batch, fields, add_record(batch, record), "id", find_id(fields));
@@ -278,7 +275,7 @@ static gboolean add_sample(LcChromeBatch *batch, const Fields *fields, LcChromeR
         fields->sf == NULL && fields->stack == NULL ? lc_json_member(fields->args, "data") : NULL;
 
     record->item.type = LC_ITEM_SAMPLE;
-    if (data != NULL && has_text(fields->name) &&
+    if (data != NULL && HAS_TEXT(fields->name) &&
         LC_BEGINS_WITH(fields->name->text, fields->name->text + fields->name->size, "Profile")) {
         record->type = LC_CHROME_PROFILE;
         record->key = add_to_key(lc_mix((guint64)record->pid) + 'P', find_id(fields));
@@ -292,7 +289,7 @@ static const LcJson *name_scope(const LcJson *scope)
     static const LcJson global = {.text = "global", .size = 6};
     static const LcJson process = {.text = "process", .size = 7};
 
-    return !has_text(scope) ? NULL : *scope->text == 'g' ? &global : *scope->text == 'p' ? &process : NULL;
+    return !HAS_TEXT(scope) ? NULL : *scope->text == 'g' ? &global : *scope->text == 'p' ? &process : NULL;
 }
 
 /* Returns FALSE if the phase is unknown. */
@@ -301,7 +298,7 @@ static gboolean add_by_phase(LcChromeBatch *batch, const Fields *fields, LcChrom
     switch (phase) {
     case 'X':
         record->item.type = fields->own ? LC_ITEM_EVENT : LC_ITEM_SLICE;
-        if (has_text(fields->own) && (*fields->own->text == 's' || *fields->own->text == 'r')) {
+        if (HAS_TEXT(fields->own) && (*fields->own->text == 's' || *fields->own->text == 'r')) {
             record->item.kind = *fields->own->text == 's' ? LC_KIND_SEND : LC_KIND_RECV;
             record->item.needs_message = TRUE;
         }
@@ -351,7 +348,7 @@ static const char *add_event(LcChromeBatch *batch, const LcJson *event, gboolean
 
     if (event->type == LC_JSON_OBJECT)
         find_fields(event, &fields);
-    if (is_sample ? fields.ts == NULL : !has_text(fields.ph) || fields.ph->size != 1)
+    if (is_sample ? fields.ts == NULL : !HAS_TEXT(fields.ph) || fields.ph->size != 1)
         return is_sample ? "“ts”" : "“ph”";
 
     LcChromeRecord record = {.item = {.kind = LC_KIND_OTHER,

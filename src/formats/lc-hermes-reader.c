@@ -63,7 +63,7 @@ static void add_record(Reader *reader, const LcJson *record, const char *type)
                    .is_untimed = reader->is_untimed != FALSE,
                    .name = lc_names_intern(&reader->names, type, strlen(type)),
                    .text = lc_timeline_keep(reader->timeline, reader->pairs->str) & LC_KEPT_MASK};
-    for (guint8 side = NATIVE; side <= SCRIPT; side++) {
+    for (guint8 side = NATIVE; side <= (guint8)SCRIPT; side++) {
         gboolean is_call = g_strv_contains(calls[side], type);
 
         /* While native code runs, a return to it is only that of a property read. */

@@ -35,8 +35,8 @@ void lc_import_select(LcSource *source);
 void lc_import_read(const LcSource *source, const LcReadOptions *options, LcBuilder *builder,
                     LcProgress *progress);
 
-/* Reads a file that lies within a trace, if it is in a known format. An LcUnpackedFunc. */
-gboolean lc_import_inner(LcInput *input, gpointer import);
+/* Reads a file that lies within a trace, if it is in a known format. An LcUnpackedFunc for the import. */
+gboolean lc_import_inner(LcInput *input, gpointer data);
 
 /* Warns of a place in the current file. `line` counts from 1, and may be 0. */
 void lc_import_warn(const LcImport *import, LcCause cause, gint64 offset, guint64 line,

@@ -298,7 +298,7 @@ static void format_line(Writer *writer, const Line *line, gint64 time)
     gint64 tgid = dash ? (gint64)lc_map_get(&writer->pids, g_ascii_strtoull(dash + 1, NULL, 10)) : task->pid;
     GString *text = g_string_truncate(writer->text, 0);
 
-    add_field(writer, "", dash ? origin : *task->name ? task->name : "<...>", "");
+    add_field(writer, "", dash ? origin : task->name && *task->name ? task->name : "<...>", "");
     if (dash == NULL)
         g_string_append_printf(text, "-%" G_GINT64_FORMAT, task->tid);
     g_string_insert_len(text, 0, "                      ", MAX(22 - (gssize)text->len, 1));

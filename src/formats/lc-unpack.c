@@ -81,10 +81,7 @@ static gssize read_entry(LcInput *input, guint8 *buffer, gsize size)
 
 static gboolean is_packed(LcInput *input)
 {
-    static const char *const magics[] = {"\x1f\x8b", "BZh",
-                                         "\xfd"
-                                         "7zXZ",
-                                         "\x28\xb5\x2f\xfd", "PK\3\4"};
+    static const char *const magics[] = {"\x1f\x8b", "BZh", "\3757zXZ", "\x28\xb5\x2f\xfd", "PK\3\4"};
     const gsize tar_magic_at = 257;
 
     if (lc_input_has(input, tar_magic_at + 5) && memcmp(input->next + tar_magic_at, "ustar", 5) == 0)

@@ -66,7 +66,7 @@ void lc_timeline_sort_line(const LcTimeline *timeline, LcSortedLine *sorted)
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint32));
 
     for (guint32 i = 0; i < all->len; i++)
-        timed[i] = (LcTimed){items[i].time * 2 + items[i].is_late, i};
+        timed[i] = (LcTimed){items[i].time * 2 + (gint64)items[i].is_late, i};
     lc_sort_timed(timed, all->len);
     sorted->order = g_new(guint32, all->len);
     sorted->indices = g_new(guint32, all->len);

@@ -58,7 +58,7 @@ static void be_sloppy(void)
 }
 
 /* Rank 0's wildcard takes from `first` first, as the other waits for a file. */
-static void race(int first)
+static void race(int first, int n_polls)
 {
     if (rank > 0) {
         while (rank != first && access("taken", F_OK) != 0)
@@ -66,6 +66,8 @@ static void race(int first)
         give(0, 0);
         return;
     }
+    for (int left = n_polls, is_there; left > 0; left--)
+        MPI_Iprobe(1, 9, WORLD, &is_there, MPI_STATUS_IGNORE);
     take(MPI_ANY_SOURCE, 0);
     (void)!symlink(".", "taken");
     take(MPI_ANY_SOURCE, 0);
@@ -80,7 +82,7 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "sloppy") == 0)
         be_sloppy();
     else if (strcmp(argv[1], "race") == 0)
-        race(*argv[2] - '0');
+        race(*argv[2] - '0', *argv[3] - '0');
     else if (strcmp(argv[1], "anyone") == 0)
         take(MPI_ANY_SOURCE, 0);
     else if (strcmp(argv[1], "roots") == 0)
