@@ -12,8 +12,8 @@
 #define MOST_LATENCY 300
 
 typedef struct {
-    gint32 most_offset;
     double most_drift;
+    gint32 most_offset;
     gint32 most_jump; /* of rank 1's clock, halfway */
 } Clocks;
 
@@ -94,7 +94,7 @@ static void test_skew(gconstpointer data)
 
 int main(int argc, char **argv)
 {
-    static const Clocks clocks[] = {{0, 0, 0}, {1000000, 0, 0}, {1000000, 1e-3, 0}, {1000000, 1e-3, 50000}};
+    static const Clocks clocks[] = {{0, 0, 0}, {0, 1000000, 0}, {1e-3, 1000000, 0}, {1e-3, 1000000, 50000}};
 
     lc_test_init(&argc, &argv);
     lc_test_add_with("/repair/good-clocks-stay", &clocks[0], test_skew);
